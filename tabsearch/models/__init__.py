@@ -1,0 +1,1 @@
+"""The metadata classifier and the TabBiN encoder."""

@@ -1,0 +1,91 @@
+"""The Table, which every stage passes to the next."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from tabsearch.table.grid import Cell, Grid
+from tabsearch.table.headers import Coordinates, Heading, column_headings, row_headings
+
+
+@dataclass(slots=True)
+class Context:
+    """Where a table stands. A field is empty where the source does not say."""
+
+    title: str = ""  # Of the article, page or workbook.
+    section: str = ""
+    label: str = ""  # "Table 2"
+    doi: str = ""
+    pmcid: str = ""
+    url: str = ""
+    member: str = ""  # The file inside an archive.
+    sheet: str = ""
+    range: str = ""  # "A3:F20"
+    page: int | None = None  # Counted from 1.
+
+
+@dataclass
+class Table:
+    """A grid with its caption, notes and headers.
+
+    A reader fills the grid with all that it sees. The metadata classifier then returns a new table
+    without title, note and empty rows, and with `header_rows`, `header_cols` and `group_rows` set.
+    Derived values are cached, so change a table with `dataclasses.replace`, not in place.
+    """
+
+    grid: Grid
+    caption: str = ""
+    notes: list[str] = field(default_factory=list)
+    context: Context = field(default_factory=Context)
+    header_rows: int = 0
+    header_cols: int = 0
+    group_rows: Sequence[int] = ()  # Body rows that only label the rows below them.
+    origin_rows: Sequence[int] = ()  # Each row's 0-based place in the source; by default its own.
+    origin_cols: Sequence[int] = ()
+    id: str = ""
+    source: str = ""
+    # A sheet's edges are not a table's edges: it may hold several, and empty columns are margins.
+    is_sheet: bool = False
+
+    def __post_init__(self) -> None:
+        self.origin_rows = self.origin_rows or range(self.grid.height)
+        self.origin_cols = self.origin_cols or range(self.grid.width)
+
+    @property
+    def body_rows(self) -> range:
+        return range(self.header_rows, self.grid.height)
+
+    @cached_property
+    def column_headings(self) -> list[Heading | None]:
+        return column_headings(self.grid, self.header_rows)
+
+    @cached_property
+    def row_headings(self) -> list[Heading | None]:
+        return row_headings(self.grid, self.header_rows, self.header_cols, set(self.group_rows))
+
+    def column_path(self, col: int) -> tuple[str, ...]:
+        heading = self.column_headings[col]
+        return heading.path if heading else ()
+
+    def row_path(self, row: int) -> tuple[str, ...]:
+        heading = self.row_headings[row]
+        return heading.path if heading else ()
+
+    def coordinates(self, row: int, col: int) -> Coordinates:
+        """A cell's place in both header trees. A header cell has none in the other tree."""
+        if row < self.header_rows:
+            return Coordinates(0, 0, row + 1, max(col - self.header_cols + 1, 0))
+        place, path = row - self.header_rows + 1, self.row_path(row)
+        if col < self.header_cols:
+            text = self.grid.rows[row][col]
+            return Coordinates(place, path.index(text) + 1 if text in path else len(path), 0, 0)
+        depth = len(self.column_path(col))
+        return Coordinates(place, max(len(path), 1), max(depth, 1), col - self.header_cols + 1)
+
+    def nested(self) -> Iterator[tuple[Cell, Table]]:
+        """The tables directly inside this one, each with the cell that holds it."""
+        for cell in self.grid.rich_cells():
+            for table in cell.nested:
+                yield cell, table
