@@ -3,9 +3,11 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Iterable
 
 import Stemmer
 
+END = "\n"
 _MAX_TERM_LENGTH = 60
 _STOP_WORDS_TEXT = """a about also an and are as at be been being between both but by can did do does
     during each for from had has have he her his how if in into is it its many much of on or our
@@ -17,7 +19,7 @@ _THOUSANDS_COMMA = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _DECIMAL_MARK = re.compile(r"[,·](?<=\d.)(?=\d)")
 # Chinese and Japanese have no spaces, so each character is a term.
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
-_TERM = re.compile(rf"[0-9]+(?:\.[0-9]+)?|[^\W_{_IDEOGRAPHS}]{{1,{_MAX_TERM_LENGTH}}}|[^\W_]")
+_TERM = re.compile(rf"[0-9]+(?:\.[0-9]+)?|[^\W_{_IDEOGRAPHS}]{{1,{_MAX_TERM_LENGTH}}}|[^\W_]|\n")
 
 
 class _PerThread(threading.local):
@@ -35,11 +37,17 @@ def fold(text: str) -> str:
     return _ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold()
 
 
-def words(text: str) -> list[str]:
-    """Folded words and numbers; "1,200.5" and "0·05" are one each, as 1200.5 and 0.05."""
-    return _TERM.findall(_DECIMAL_MARK.sub(".", _THOUSANDS_COMMA.sub("", fold(text))))
+def _terms_and_line_ends(text: str) -> list[str]:
+    # "1,200.5" and "0·05" are one term each, as 1200.5 and 0.05.
+    words = _TERM.findall(_DECIMAL_MARK.sub(".", _THOUSANDS_COMMA.sub("", fold(text))))
+    return _local.stemmer.stemWords([word for word in words if word not in _STOP_WORDS])
 
 
 def terms(text: str) -> list[str]:
-    """The stemmed words of a text, without stop words."""
-    return _local.stemmer.stemWords([word for word in words(text) if word not in _STOP_WORDS])
+    """The stemmed words and the numbers of a text, without stop words."""
+    return _terms_and_line_ends(text.replace(END, " "))
+
+
+def terms_of_each(texts: Iterable[str]) -> list[str]:
+    """The terms of many texts in one quick pass, with `END` between one text's and the next's."""
+    return _terms_and_line_ends(END.join([text.replace(END, " ") for text in texts]))
