@@ -5,9 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from tabsearch.table.grid import Cell, Grid
 from tabsearch.table.headers import Coordinates, Heading, column_headings, row_headings
+
+if TYPE_CHECKING:
+    from tabsearch.table.quantities import QuantityReader
+    from tabsearch.table.quantity import Quantity
 
 
 @dataclass(slots=True)
@@ -48,6 +53,8 @@ class Table:
     source: str = ""
     # A sheet's edges are not a table's edges: it may hold several, and empty columns are margins.
     is_sheet: bool = False
+    # Columns whose decimal mark is a comma. A block of a long table keeps the whole one's answer.
+    decimal_commas: Sequence[int] | None = None
 
     def __post_init__(self) -> None:
         self.origin_rows = self.origin_rows or range(self.grid.height)
@@ -63,7 +70,7 @@ class Table:
 
     @cached_property
     def row_headings(self) -> list[Heading | None]:
-        return row_headings(self.grid, self.header_rows, self.header_cols, set(self.group_rows))
+        return row_headings(self.grid, self.header_rows, self.header_cols, self._group_rows)
 
     def column_path(self, col: int) -> tuple[str, ...]:
         heading = self.column_headings[col]
@@ -89,3 +96,38 @@ class Table:
         for cell in self.grid.rich_cells():
             for table in cell.nested:
                 yield cell, table
+
+    def decimal_comma_columns(self) -> Sequence[int]:
+        """`decimal_commas` if that is set, or else what all the rows show."""
+        from tabsearch.table.quantities import find_decimal_commas
+
+        if self.decimal_commas is not None:
+            return self.decimal_commas
+        return find_decimal_commas(self.grid.rows[self.header_rows :])
+
+    @cached_property
+    def quantity_reader(self) -> QuantityReader:
+        # Imported here because compiling the grammar is a cost that a text query need not pay.
+        from tabsearch.table.quantities import QuantityReader
+
+        return QuantityReader(self)
+
+    def quantity(self, row: int, col: int) -> Quantity | None:
+        """The quantity of the body cell that covers a slot. It reads no other cell."""
+        if row < self.header_rows or col < self.header_cols or row in self._group_rows:
+            return None
+        if merged := self.grid.rich.get((row, col)):
+            row, col = merged.row, merged.col
+        if "quantities" in self.__dict__:
+            return self.quantities.get((row, col))
+        is_header = row < self.header_rows or col < self.header_cols
+        return None if is_header else self.quantity_reader.read(row, col)
+
+    @cached_property
+    def quantities(self) -> dict[tuple[int, int], Quantity]:
+        """Every body cell's quantity, under the cell's top left slot."""
+        return self.quantity_reader.read_all()
+
+    @cached_property
+    def _group_rows(self) -> frozenset[int]:
+        return frozenset(self.group_rows)

@@ -1,0 +1,157 @@
+"""What a header says about the numbers that it labels: their unit, and what kind they are."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from tabsearch.table.quantity import parse_quantity
+from tabsearch.table.units import MAGNITUDES, Unit, parse_unit, plain_signs
+
+_MAX_LABEL_LENGTH = 300
+
+
+class Label(NamedTuple):
+    unit: Unit | None = None
+    scale: float = 1.0
+    counts: bool = False  # "n", "No. (%)"
+    tests: bool = False  # "p", "OR (95% CI)": a number about the attribute, not a value of it.
+    has_spread: bool = False  # "mean (SD)"
+    is_spread: bool = False  # "SD"
+    is_level: bool = False  # "<65", "Age > 65", "10 mg": one level of an attribute.
+    group_size: float | None = None  # "Placebo (n = 120)"
+
+
+NOTHING = Label()
+
+_CONFIDENCE = re.compile(r"\b(?:9[059]|80) ?% ?(?=[-(]?(?:[CUP][IL]|CrI|IC|[Cc]on|[Cc]red|HP))")
+_GROUP_SIZE = re.compile(r"\b[nN] ?= ?(\d[\d,]{0,11})")
+_COUNTS = re.compile(
+    r"(?:^|[(\[,;:] ?|\b(?:total|or|and) )(?:n|no\.|num|number|counts?|freq\.?|frequency)"
+    r"(?: ?/ ?(?:n|total(?: no\.)?))? ?(?:$|[(\[)\],;%*]|of |with )|\b(?:n|no\.?) ?[(\[,/] ?%"
+    r"|^(?:no of|#|sample size|(?:cases|events|patients|subjects|participants)$)|\(n\)|% \(n\b",
+    re.IGNORECASE,
+)
+_TESTS = re.compile(
+    r"(?i:\b[pqtfz][- ]?(?:val|test|stat|score$|ratio)|^(?:adj\w*\.? |\w+ )?p\b(?![+/]| ?\([mµg%])"
+    r"|\b(?:odds|hazard|risk|rate|prevalence|likelihood) ratio|relative risk|^sig|\bchi|χ"
+    r"|coefficient$|^coef|correlation|effect size|cohen|\bwald\b|^(?:test )?statistics?$"
+    r"|^(?:beta|β|df|d\.f\.|r ?\^?2|[xi] ?\^?2|rho|ρ|η|estimate$)(?![\w-]))"
+    r"|\b(?:[aAcC]?(?:OR|HR|RR|PR)|IRR|SMD|FDR|ICC|AUC|VIF)s?\b(?! ?[(,] ?b)"
+    r"|^[tFZzrUBbd](?: ?\([\dSdp9].*|[ *]*)$"
+)
+_SPREAD_NAME = r"\b(?:S\.?[DE]\.?M?|sd|se|(?i:st(?:andar)?d?\.? ?(?:dev|err)\w*))\b"
+_HAS_SPREAD = re.compile(rf"{_SPREAD_NAME}|±")
+_IS_SPREAD = re.compile(rf"[±( ]*(?:{_SPREAD_NAME}|IQR|CV|[Vv]ariance)[.) ]*(?:\(.*)?").fullmatch
+_LEVEL = re.compile(r"[<>≤≥]=? ?[-$]?\.?\d|\b(?:over|under|above|below|than|aged) \d|\d\+(?!\w)")
+
+_PIECES = re.compile(r"[()\[\]{};]|,(?!\d{3})|: | - | in (?=\S)")
+_SUMMARY_WORDS = re.compile(r"\b(?:mean|median|average|SD|SEM?|IQR)\b|±|\+/-|^ ?in ", re.IGNORECASE)
+_SCALE = re.compile(
+    rf"(?P<money>[$€£]?) ?(?:(?P<word>{'|'.join(MAGNITUDES)}|mil|bil|thous)s?\b\.?"
+    r"|(?:[×x] ?)?(?P<zeros>1?[,']?000(?:,000)*)s?(?![\d,])"
+    r"|(?:[×x*] ?10 ?\^?|10\^|10(?=\d\d?/))(?P<power>-?\d\d?)(?!\d))(?: of)? ?(?P<rest>.*)",
+    re.IGNORECASE,
+)
+_PERCENT = re.compile(r"^(?:%|per ?cent(?:age)?s?\b)|(?<![\d ]) ?%$|\bpercent(?:age)?$", re.I)
+_BASIS = re.compile(r" (?:[DF]\.?[WM]\.?|dry|fresh|of|body|protein|creatinine|b\.?w\.?)\b.*", re.I)
+# Alone, these name a date, a statistic, an element or a column of a league table.
+_NOT_ALONE = re.compile(r"(?i:year|month|mon|week|wk|day|hour|second|min|yr|bar|in|gr|mi)\.?|\w\w?")
+_NEVER = frozenset({"N", "M", "J", "U", "W/L", "N/N", "Da"})
+
+
+@lru_cache(maxsize=16384)
+def read_label(text: str) -> Label:
+    if len(text) > _MAX_LABEL_LENGTH:
+        return NOTHING
+    if parse_quantity(text) and not _SCALE.fullmatch(text.strip("()")):
+        return Label(is_level=True, group_size=_group_size(text))
+    text = _CONFIDENCE.sub("", plain_signs(text))
+    unit, scale = _find_unit(text)
+    is_physical = unit is not None and unit.name != "percent"
+    return Label(
+        unit,
+        scale,
+        counts=not is_physical and _COUNTS.search(text) is not None,
+        tests=not is_physical and _TESTS.search(text) is not None,
+        has_spread=_HAS_SPREAD.search(text) is not None,
+        is_spread=_IS_SPREAD(text) is not None,
+        is_level=_LEVEL.search(text) is not None,
+        group_size=_group_size(text),
+    )
+
+
+@lru_cache(maxsize=4096)
+def read_path(path: tuple[str, ...]) -> Label:
+    """What a path of headers says. An inner header overrules an outer one."""
+    if not path:
+        return NOTHING
+    inner = read_label(path[-1])
+    if len(path) == 1:
+        return inner
+    outer = read_path(path[:-1])
+    # In "Time (h) › 24" the hours are those of the header 24, and not of the cells under it.
+    keeps_unit = not (inner.is_level or inner.counts or inner.tests) or is_percent(outer.unit)
+    measured = outer if keeps_unit and not (inner.unit or inner.tests) else inner
+    has_own_kind = bool(inner.unit or inner.counts or inner.tests or inner.has_spread)
+    kind = inner if has_own_kind else outer
+    return Label(
+        measured.unit,
+        inner.scale if inner.scale != 1 or inner.unit or inner.tests else outer.scale,
+        kind.counts,
+        kind.tests,
+        kind.has_spread,
+        inner.is_spread,
+        inner.is_level or outer.is_level,
+        inner.group_size or outer.group_size,
+    )
+
+
+def is_percent(unit: Unit | None) -> bool:
+    return unit is not None and unit.name == "percent"
+
+
+def _group_size(text: str) -> float | None:
+    size = _GROUP_SIZE.search(text) if "=" in text else None
+    return float(size[1].replace(",", "")) if size else None
+
+
+def _find_unit(text: str) -> tuple[Unit | None, float]:
+    """The unit of "Age (years)", "Weight, kg", "Length in cm" or "Sales (mil. dol.)"."""
+    name, *pieces = _PIECES.split(text)
+    found = [_read_piece(piece) for piece in pieces if _may_be_unit(piece.strip(), text)]
+    if not _NOT_ALONE.fullmatch(name.strip()):
+        found.append(_read_piece(name))
+    before, _, last = name.strip().rpartition(" ")
+    if before[-1:].isalpha() and ("/" in last or last in ("kg", "cm", "mm", "mmHg", "°C", "mg")):
+        found.append((parse_unit(last), 1.0))
+    # In "Age, years (%)" and "Weight (kg), n (%)" the percent sign is about other numbers.
+    found.sort(key=lambda pair: (pair[0] is None, is_percent(pair[0])))
+    scale = next((scale for _, scale in found if scale != 1), 1.0)
+    return (found[0][0] if found else None), scale
+
+
+def _may_be_unit(piece: str, text: str) -> bool:
+    if piece.lower().rstrip(".") == "min":
+        return "max" not in text.lower()
+    if piece == "K":
+        return text.lower().startswith("t")
+    if piece == "s":
+        return not re.search(r"(?<![Tt]ime)(?<!tion)(?<! )\(s\)", text)
+    return bool(piece) and piece not in _NEVER and not text.startswith(f"({piece}) ")
+
+
+@lru_cache(maxsize=8192)
+def _read_piece(piece: str) -> tuple[Unit | None, float]:
+    piece = _SUMMARY_WORDS.sub("", piece).strip(" *†‡")
+    if _PERCENT.search(piece):
+        return parse_unit("%"), 1.0
+    scaled = _SCALE.fullmatch(piece)
+    if not scaled:
+        return parse_unit(_BASIS.sub("", piece)), 1.0
+    if word := scaled["word"]:
+        scale = next(size for name, size in MAGNITUDES.items() if name.startswith(word.lower()))
+    else:
+        scale = 10.0 ** int(scaled["power"] or scaled["zeros"].count("0"))
+    return parse_unit(scaled["money"] or scaled["rest"]), scale

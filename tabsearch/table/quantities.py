@@ -1,0 +1,159 @@
+"""Reads a table's quantities: each cell's text, completed by its column and its headers."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+from tabsearch.table.labels import NOTHING, Label, is_percent, read_label, read_path
+from tabsearch.table.numbers import (
+    may_hold_decimal_commas,
+    needs_decimal_comma,
+    needs_decimal_point,
+)
+from tabsearch.table.quantity import Quantity, parse_quantity
+
+if TYPE_CHECKING:
+    from tabsearch.table.table import Table
+
+_ENOUGH_VOTES = 50
+_SAMPLE_ROWS = 200
+_LETTER_UNITS = frozenset({"day", "g", "hour"})  # d, g and h also mark significance groups.
+_ENDS_IN_UNIT_LETTER = re.compile(r"\d\s?[dgh]$").search
+_ENDS_IN_GROUP_LETTER = re.compile(r"\.\d+\s?[a-c][b-f]*$").search
+_COUNTS_IN_NOTES = re.compile(r"\(%\)|percent|frequenc|proportion", re.IGNORECASE)
+_SPREAD_IN_NOTES = re.compile(r"\bS\.?[DE]M?\b|[Ss]tandard (?:dev|err)")
+
+
+def find_decimal_commas(rows: list[list[str]]) -> tuple[int, ...]:
+    """The columns whose decimal mark is a comma.
+
+    Cells that can be read in one way only vote for their column. A column with no majority, such as
+    one of "1,234" alone, follows the rest of the table.
+    """
+    if not any(may_hold_decimal_commas("\n".join(row)) for row in rows):
+        return ()
+    leads = [_lead_of_commas(column) for column in zip(*rows, strict=True)]
+    follows_commas = sum(leads) > 1
+    return tuple(col for col, lead in enumerate(leads) if lead > 0 or (follows_commas and not lead))
+
+
+def _lead_of_commas(column: tuple[str, ...]) -> int:
+    def votes(decimal_comma: bool) -> int:
+        texts = filter(needs_decimal_comma if decimal_comma else needs_decimal_point, column)
+        return sum(bool(parse_quantity(t, decimal_comma)) for t in islice(texts, _ENOUGH_VOTES))
+
+    return votes(decimal_comma=True) - votes(decimal_comma=False)
+
+
+class QuantityReader:
+    """Holds what the cells of one table share, and works each part out when it is first needed."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._rows = table.grid.rows
+        self._commas = frozenset(table.decimal_comma_columns())
+        self.column_labels = [read_path(table.column_path(col)) for col in range(table.grid.width)]
+        headers = self._rows[table.header_rows - 1] if table.header_rows else []
+        self._unit_col = next(
+            (col for col, text in enumerate(headers) if text.lower() in ("unit", "units")), None
+        )
+
+    def row_label(self, row: int) -> Label:
+        table = self._table
+        label = read_path(table.row_path(row)) if table.header_cols or table.group_rows else NOTHING
+        if self._unit_col is None:
+            return label
+        stated = read_label(f"({self._rows[row][self._unit_col]})")
+        return label._replace(unit=stated.unit or label.unit, scale=stated.scale)
+
+    def read(self, row: int, col: int, row_label: Label | None = None) -> Quantity | None:
+        text = self._rows[row][col]
+        quantity = parse_quantity(text, col in self._commas)
+        if quantity is None:
+            return None
+        if quantity.unit in _LETTER_UNITS and _ENDS_IN_UNIT_LETTER(text) and self._has_groups:
+            quantity.set_unit(None)
+        across, down = row_label or self.row_label(row), self.column_labels[col]
+        if quantity.aside is not None:
+            self._explain_aside(quantity, across, down)
+        if quantity.unit is None and quantity.percent is None and quantity.denominator is None:
+            _inherit_unit(quantity, across, down)
+        return quantity
+
+    def read_all(self) -> dict[tuple[int, int], Quantity]:
+        table, found = self._table, {}
+        cols = range(table.header_cols, table.grid.width)
+        group_rows, is_merged = set(table.group_rows), bool(table.grid.rich)
+        for row in table.body_rows:
+            if row in group_rows:
+                continue
+            texts, label = self._rows[row], self.row_label(row)
+            for col in cols:
+                quantity = self.read(row, col, label) if texts[col] else None
+                if quantity and (not is_merged or table.grid.starts_at(row, col)):
+                    found[row, col] = quantity
+        return found
+
+    def _explain_aside(self, quantity: Quantity, across: Label, down: Label) -> None:
+        """Decides whether "12 (3.4)" is n (%) or mean (SD), where anything says so."""
+        value, aside = quantity.value, quantity.aside
+        if value is None or aside is None:
+            return
+        can_count = quantity.unit is None and value.is_integer() and value >= 0 and aside <= 100
+        if can_count and self._is_share(value, aside, across, down):
+            quantity.percent, quantity.aside = aside, None
+        elif quantity.spread is None and (
+            across.has_spread or down.has_spread or (not can_count and self._notes_say_spread)
+        ):
+            quantity.spread, quantity.aside = aside, None
+
+    def _is_share(self, count: float, share: float, across: Label, down: Label) -> bool:
+        if across.counts != across.has_spread:
+            return across.counts
+        if across.unit and not is_percent(across.unit) and not across.is_level:
+            return False
+        size = down.group_size or across.group_size
+        if size and abs(100 * count / size - share) < (0.51 if share.is_integer() else 0.11):
+            return True
+        if down.counts != down.has_spread:
+            return down.counts
+        if across.counts or down.counts or is_percent(across.unit) or is_percent(down.unit):
+            return True
+        # A mean is printed with as many decimals as its SD, so "12 (34.5)" is a count.
+        return not down.unit and (not share.is_integer() or self._notes_say_counts)
+
+    @cached_property
+    def _notes(self) -> str:
+        stub = (row[0] for row in self._rows[: self._table.header_rows])
+        return " ".join([self._table.caption, *self._table.notes, *stub])
+
+    @cached_property
+    def _notes_say_counts(self) -> bool:
+        return _COUNTS_IN_NOTES.search(self._notes) is not None
+
+    @cached_property
+    def _notes_say_spread(self) -> bool:
+        return _SPREAD_IN_NOTES.search(self._notes) is not None
+
+    @cached_property
+    def _has_groups(self) -> bool:
+        """Whether letters after numbers mark significance groups in this table."""
+        return any(map(_ENDS_IN_GROUP_LETTER, chain.from_iterable(self._rows[:_SAMPLE_ROWS])))
+
+
+def _inherit_unit(quantity: Quantity, across: Label, down: Label) -> None:
+    if down.tests or across.tests:
+        return
+    column_says = down.unit or down.scale != 1
+    label = down if down.counts or (column_says and not is_percent(across.unit)) else across
+    if quantity.scale == 1:
+        quantity.scale = label.scale
+    if label.unit is None or (label is across and label.is_level and not is_percent(label.unit)):
+        return
+    # Under "n (%)" a whole number is the n, and "12 (34)" is never a percentage by itself.
+    is_whole = quantity.value is not None and quantity.value.is_integer()
+    if not (label.counts and is_whole and quantity.aside is None):
+        quantity.set_unit(label.unit)
