@@ -1,0 +1,87 @@
+"""A model's settings, and the flat folder that holds a model."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Literal, get_args
+
+from tabsearch.errors import ModelError
+
+# Raise it when the same folder would give other vectors, as after a change to the sequences.
+FORMAT = 1
+
+CONFIG_FILE = "config.json"
+ADDITIONS_FILE = "additions.safetensors"
+GRAPH_FILE = "graph.onnx"
+DEFAULT_MODEL = Path(__file__).parent / "default"
+
+# The paper's four segment models, and the caption encoder, which also reads text queries.
+Segment = Literal["caption", "hmd", "vmd", "row", "column"]
+SEGMENTS: tuple[Segment, ...] = get_args(Segment)
+TABLE_SEGMENTS: tuple[Segment, ...] = ("caption", "hmd", "vmd", "row")
+
+Ablation = Literal["visibility", "types", "units", "coordinates"]
+Composition = Literal["sum", "concatenation"]
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    backbone: str = "ibm-granite/granite-embedding-30m-english"  # A hub name or a folder.
+    revision: str = "9b5b096411652ec1189c68fcfb90d0a82c5b45af"
+    hidden_size: int = 384
+    pooling: Literal["cls", "mean"] = "cls"
+    rank: int = 16  # Of each segment's adapters. With 0, every weight is trained instead.
+    without: list[Ablation] = field(default_factory=list)
+
+    # Tokens at most, for each segment's sequence and for one cell in it.
+    budgets: dict[str, int] = field(
+        default_factory=lambda: {"caption": 64, "hmd": 40, "vmd": 56, "row": 40, "column": 36}
+    )
+    cell_budget: int = 14
+    numbers_in_rows: bool = False  # Whether the row model reads cells that hold no word.
+    numbers_in_column: int = 4  # How many such cells the column model reads.
+
+    # The weight of each part in the composite vectors.
+    composition: Composition = "sum"
+    content_weights: dict[str, float] = field(
+        default_factory=lambda: {"caption": 1.0, "hmd": 0.6, "vmd": 0.7, "row": 0.4}
+    )
+    attribute_weight: float = 0.0  # The HMD model's vector of a column's header, on its own.
+    context_weight: float = 0.0  # The table's content, in each of its columns.
+    surface_weights: dict[str, float] = field(
+        default_factory=lambda: {"header": 0.4, "shape": 0.3, "spelling": 0.3}
+    )
+    schema_weight: float = 1.0  # The mean of a table's columns, beside its content.
+
+    format: int = FORMAT
+
+    @classmethod
+    def load(cls, folder: Path) -> ModelConfig:
+        try:
+            settings = json.loads((folder / CONFIG_FILE).read_bytes())
+            if settings["format"] != FORMAT:
+                raise ModelError(
+                    f"The model in {folder} has format {settings['format']}, and this version of "
+                    f"tabsearch reads format {FORMAT}."
+                )
+            return cls(**settings)
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise ModelError(f"{folder} does not hold a tabsearch model: {error}") from error
+
+    def save(self, folder: Path) -> None:
+        (folder / CONFIG_FILE).write_text(json.dumps(asdict(self), indent=2) + "\n")
+
+
+def fingerprint(folder: Path) -> str:
+    """Equal for two folders only if they give the same vectors."""
+    digest = hashlib.sha256()
+    for name in (CONFIG_FILE, GRAPH_FILE, ADDITIONS_FILE):
+        try:
+            with (folder / name).open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        except OSError as error:
+            raise ModelError(f"{folder} does not hold a tabsearch model: {error}") from error
+    return digest.hexdigest()[:20]

@@ -1,0 +1,87 @@
+"""The network as an int8 ONNX graph without weights, which `runtime` fills for each segment."""
+
+from __future__ import annotations
+
+import copy
+import logging
+import warnings
+from pathlib import Path
+
+import onnx
+import torch
+from torch import Tensor, nn
+
+from tabsearch.models.tabbin.features import FEATURES
+from tabsearch.models.tabbin.network import AdaptedLinear, TabBiN
+
+
+class Int8Linear(nn.Module):
+    """Scales each token by its own largest value, so a vector does not depend on its batch."""
+
+    def __init__(self, outputs: int, inputs: int) -> None:
+        super().__init__()
+        self.quantized = nn.Buffer(torch.randint(-63, 64, (inputs, outputs), dtype=torch.int8))
+        self.scale = nn.Buffer(torch.empty(outputs))
+        self.bias = nn.Buffer(torch.empty(outputs))
+
+    def forward(self, states: Tensor) -> Tensor:
+        largest = states.abs().amax(-1, keepdim=True).clamp(min=1e-6)
+        step, zero = torch.tensor(1 / 127), torch.tensor(128, dtype=torch.uint8)
+        quantized = torch.onnx.ops.symbolic(
+            "QuantizeLinear", (states / largest, step, zero), dtype=torch.uint8, shape=states.shape
+        )
+        product = torch.onnx.ops.symbolic(
+            "com.microsoft::MatMulIntegerToFloat",
+            (quantized, self.quantized, step, self.scale, zero),
+            dtype=torch.float32,
+            shape=(*states.shape[:-1], len(self.scale)),
+            version=1,
+        )
+        return product * largest + self.bias
+
+
+def export_graph(network: TabBiN, path: Path) -> None:
+    network = _int8_skeleton(network)
+    hidden = len(network.centre)
+    example = torch.zeros(2, 8, hidden), torch.zeros(2, 8, FEATURES, dtype=torch.int64)
+    axes = {0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC}
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            network,
+            example,
+            input_names=["words", "features"],
+            output_names=["vectors"],
+            dynamic_shapes=(axes, axes),
+            opset_version=20,
+            dynamo=True,
+            verbose=False,
+        )
+    assert program is not None
+    model = program.model_proto
+    _strip(model.graph, set(network.state_dict()))
+    onnx.save(model, path)
+
+
+def _int8_skeleton(network: TabBiN) -> TabBiN:
+    network = copy.deepcopy(network).cpu().float().eval()
+    for layer in network.layers:
+        for name, module in layer.named_children():
+            if isinstance(module, AdaptedLinear):
+                setattr(layer, name, Int8Linear(*module.weight.shape))
+    # The exporter would merge equal weights and drop sums with zero.
+    for tensor in network.state_dict().values():
+        if tensor.is_floating_point():
+            tensor.uniform_(1, 2)
+    return network
+
+
+def _strip(graph: onnx.GraphProto, weights: set[str]) -> None:
+    """Removes the weights, and the exporter's notes, which hold paths of this machine."""
+    for tensor in graph.initializer:
+        if tensor.name in weights:
+            onnx.external_data_helper.set_external_data(tensor, "weights")
+            tensor.ClearField("raw_data")
+    del graph.value_info[:]
+    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+        del part.metadata_props[:]

@@ -1,0 +1,73 @@
+"""From a cell's text to its tokens, with [VAL] and four number features for each number."""
+
+from __future__ import annotations
+
+import os
+import re
+from array import array
+from functools import lru_cache
+
+from tokenizers import Tokenizer
+
+from tabsearch.models.tabbin.features import MAX_IN_CELL, NUMBER_VALUES, TOKEN_FEATURES
+
+# The backbones have no [VAL], so it is their token for this digit, plus the number embedding.
+VAL = "0"
+_NUMBER = re.compile(r"(?<![^\W_])(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?")
+_WORD_JOINT = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Za-z]{2})\.(?=[A-Za-z]{2})")
+_CHARACTERS_PER_TOKEN = 10  # Generous: it only keeps a huge cell away from the tokenizer.
+
+
+def number_features(number: str) -> tuple[int, int, int, int]:
+    """Digits before the point, digits after it, the first digit and the last."""
+    whole, _, fraction = number.replace(",", "").partition(".")
+    most = NUMBER_VALUES - 2
+    return min(len(whole), most), min(len(fraction), most), int(number[0]), int(number[-1])
+
+
+def header_words(header: str) -> str:
+    """Tumor_Size, tumor.size and tumorSize as words."""
+    return " ".join(_WORD_JOINT.sub(" ", header).split())
+
+
+class Vocabulary:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        tokenizer.encode_special_tokens = True  # A cell that says "</s>" is text like any other.
+        self.start, self.end = (_token_bytes([token]) for token in tokenizer.encode("").ids)
+        self.tokens = lru_cache(maxsize=50_000)(self._tokens)
+        self._encode = lru_cache(maxsize=10_000)(self._encode_uncached)
+
+    def _tokens(self, text: str, limit: int, as_values: bool = False, end: str = "") -> bytes:
+        """At most `limit` tokens of a text, followed by those of `end`."""
+        text = text[: limit * _CHARACTERS_PER_TOKEN].encode(errors="replace").decode()
+        if not os.environ.get("CASED"):
+            text = text.lower()
+        numbers = _NUMBER.findall(text) if as_values else []
+        ids, values = self._encode(_NUMBER.sub(VAL, text) if numbers else text, bool(numbers))
+        ids = ids[:limit] + (self._encode(end, False, "")[0] if end else [])
+        features = {
+            place: number_features(number)
+            for place, number in zip(values, numbers, strict=False)
+            if place is not None and place < limit
+        }
+        return _token_bytes(ids, features)
+
+    def _encode_uncached(
+        self, text: str, find_values: bool, lead: str = " "
+    ) -> tuple[list[int], list[int | None]]:
+        # After a space, a word has the same tokens as in the middle of a sentence.
+        text = lead + " ".join(text.split())
+        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        values = _NUMBER.finditer(text) if find_values else ()
+        return encoding.ids, [encoding.char_to_token(value.start()) for value in values]
+
+
+def _token_bytes(ids: list[int], numbers: dict[int, tuple[int, ...]] | None = None) -> bytes:
+    flat = [0] * (TOKEN_FEATURES * len(ids))
+    flat[::TOKEN_FEATURES] = ids
+    flat[TOKEN_FEATURES - 1 :: TOKEN_FEATURES] = [min(i, MAX_IN_CELL - 1) for i in range(len(ids))]
+    for place, features in (numbers or {}).items():
+        first = place * TOKEN_FEATURES + 1
+        flat[first : first + len(features)] = [feature + 1 for feature in features]
+    return array("i", flat).tobytes()
