@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tabsearch.table.quantity import parse_quantity
-from tabsearch.table.units import MAGNITUDES, Unit, parse_unit, plain_signs
+from tabsearch.table.units import MAGNITUDES, PERCENT, Unit, parse_unit, plain_signs
 
 _MAX_LABEL_LENGTH = 300
 
@@ -21,6 +21,10 @@ class Label(NamedTuple):
     is_spread: bool = False  # "SD"
     is_level: bool = False  # "<65", "Age > 65", "10 mg": one level of an attribute.
     group_size: float | None = None  # "Placebo (n = 120)"
+
+    @property
+    def is_physical(self) -> bool:
+        return self.unit not in (None, PERCENT)
 
 
 NOTHING = Label()
@@ -43,8 +47,12 @@ _TESTS = re.compile(
 )
 _SPREAD_NAME = r"\b(?:S\.?[DE]\.?M?|sd|se|(?i:st(?:andar)?d?\.? ?(?:dev|err)\w*))\b"
 _HAS_SPREAD = re.compile(rf"{_SPREAD_NAME}|±")
-_IS_SPREAD = re.compile(rf"[±( ]*(?:{_SPREAD_NAME}|IQR|CV|[Vv]ariance)[.) ]*(?:\(.*)?").fullmatch
+_IS_SPREAD = re.compile(
+    rf"[±( ]*(?:{_SPREAD_NAME}|CV|[Vv]ariance|C\.?I|(?i:confidence int\w*))[.) ]*(?:\(.*)?"
+).fullmatch
 _LEVEL = re.compile(r"[<>≤≥]=? ?[-$]?\.?\d|\b(?:over|under|above|below|than|aged) \d|\d\+(?!\w)")
+_AMOUNT = re.compile(r"\d ?(?:[mµk]?g|mcg|IU|m[lL]|Gy)\b")
+_YEAR = re.compile(r"(?:1[89]|20)\d\d").fullmatch
 
 _PIECES = re.compile(r"[()\[\]{};]|,(?!\d{3})|: | - | in (?=\S)")
 _SUMMARY_WORDS = re.compile(r"\b(?:mean|median|average|SD|SEM?|IQR)\b|±|\+/-|^ ?in ", re.IGNORECASE)
@@ -54,7 +62,7 @@ _SCALE = re.compile(
     r"|(?:[×x*] ?10 ?\^?|10\^|10(?=\d\d?/))(?P<power>-?\d\d?)(?!\d))(?: of)? ?(?P<rest>.*)",
     re.IGNORECASE,
 )
-_PERCENT = re.compile(r"^(?:%|per ?cent(?:age)?s?\b)|(?<![\d ]) ?%$|\bpercent(?:age)?$", re.I)
+_SAYS_PERCENT = re.compile(r"^(?:%|per ?cent(?:age)?s?\b)|(?<![\d ]) ?%$|\bpercent(?:age)?$", re.I)
 _BASIS = re.compile(r" (?:[DF]\.?[WM]\.?|dry|fresh|of|body|protein|creatinine|b\.?w\.?)\b.*", re.I)
 # Alone, these name a date, a statistic, an element or a column of a league table.
 _NOT_ALONE = re.compile(r"(?i:year|month|mon|week|wk|day|hour|second|min|yr|bar|in|gr|mi)\.?|\w\w?")
@@ -65,11 +73,15 @@ _NEVER = frozenset({"N", "M", "J", "U", "W/L", "N/N", "Da"})
 def read_label(text: str) -> Label:
     if len(text) > _MAX_LABEL_LENGTH:
         return NOTHING
-    if parse_quantity(text) and not _SCALE.fullmatch(text.strip("()")):
-        return Label(is_level=True, group_size=_group_size(text))
+    quantity = parse_quantity(text)
+    if quantity and not _SCALE.fullmatch(text.strip("()")):
+        # "12 months" and "2010" say when a thing was measured, rather than how large it was.
+        is_time = quantity.unit_class == "time" or _YEAR(text) is not None
+        is_when = is_time and quantity.value is not None
+        return Label(is_level=not is_when, group_size=_group_size(text))
     text = _CONFIDENCE.sub("", plain_signs(text))
     unit, scale = _find_unit(text)
-    is_physical = unit is not None and unit.name != "percent"
+    is_physical = unit not in (None, PERCENT)
     return Label(
         unit,
         scale,
@@ -77,7 +89,7 @@ def read_label(text: str) -> Label:
         tests=not is_physical and _TESTS.search(text) is not None,
         has_spread=_HAS_SPREAD.search(text) is not None,
         is_spread=_IS_SPREAD(text) is not None,
-        is_level=_LEVEL.search(text) is not None,
+        is_level=bool(_LEVEL.search(text) or (not is_physical and _AMOUNT.search(text))),
         group_size=_group_size(text),
     )
 
@@ -92,7 +104,7 @@ def read_path(path: tuple[str, ...]) -> Label:
         return inner
     outer = read_path(path[:-1])
     # In "Time (h) › 24" the hours are those of the header 24, and not of the cells under it.
-    keeps_unit = not (inner.is_level or inner.counts or inner.tests) or is_percent(outer.unit)
+    keeps_unit = not (inner.is_level or inner.counts or inner.tests) or outer.unit == PERCENT
     measured = outer if keeps_unit and not (inner.unit or inner.tests) else inner
     has_own_kind = bool(inner.unit or inner.counts or inner.tests or inner.has_spread)
     kind = inner if has_own_kind else outer
@@ -106,10 +118,6 @@ def read_path(path: tuple[str, ...]) -> Label:
         inner.is_level or outer.is_level,
         inner.group_size or outer.group_size,
     )
-
-
-def is_percent(unit: Unit | None) -> bool:
-    return unit is not None and unit.name == "percent"
 
 
 def _group_size(text: str) -> float | None:
@@ -127,7 +135,7 @@ def _find_unit(text: str) -> tuple[Unit | None, float]:
     if before[-1:].isalpha() and ("/" in last or last in ("kg", "cm", "mm", "mmHg", "°C", "mg")):
         found.append((parse_unit(last), 1.0))
     # In "Age, years (%)" and "Weight (kg), n (%)" the percent sign is about other numbers.
-    found.sort(key=lambda pair: (pair[0] is None, is_percent(pair[0])))
+    found.sort(key=lambda pair: (pair[0] is None, pair[0] == PERCENT))
     scale = next((scale for _, scale in found if scale != 1), 1.0)
     return (found[0][0] if found else None), scale
 
@@ -145,8 +153,8 @@ def _may_be_unit(piece: str, text: str) -> bool:
 @lru_cache(maxsize=8192)
 def _read_piece(piece: str) -> tuple[Unit | None, float]:
     piece = _SUMMARY_WORDS.sub("", piece).strip(" *†‡")
-    if _PERCENT.search(piece):
-        return parse_unit("%"), 1.0
+    if _SAYS_PERCENT.search(piece):
+        return PERCENT, 1.0
     scaled = _SCALE.fullmatch(piece)
     if not scaled:
         return parse_unit(_BASIS.sub("", piece)), 1.0

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from tabsearch.table.unit_names import CURRENCY_SIGNS
-from tabsearch.table.units import MAGNITUDES, Unit, parse_unit, plain_signs
+from tabsearch.table.units import MAGNITUDES, PERCENT, Unit, parse_unit, plain_signs
 
 _CURRENCY = rf"(?:US ?\$|USD|EUR|GBP|[{''.join(CURRENCY_SIGNS)}])"
 _NUMBER = rf"(?:[-+] ?)?(?:{_CURRENCY} ?[-+]?)?#"
@@ -38,20 +38,20 @@ _MAGNITUDE = _grammar(rf" ?({'|'.join(MAGNITUDES)})s?\b")
 _MONEY_MAGNITUDE = _grammar(r" ?(k|mn?|bn?)\b")
 _MARKS = _grammar(rf"(?: ?,? ?{_MARK}+| ?[a-z]{{1,3}}(?= ?[(\[]))*")
 _INTERVAL = rf"(?:{_INTERVAL_NAME})?(?P<low>{_NUMBER}) ?%?{_SEPARATOR}(?P<high>{_NUMBER}) ?%?"
-_PERCENT = r"(?:(?P<percent>#) ?%|% ?(?P<percent_>#))"
+_SHARE = r"(?:(?P<percent>#) ?%|% ?(?P<percent_>#))"
 # What may stand in brackets after the leading number.
 _DETAILS = [
     _grammar(rf" ?[(\[] ?{inside} ?{_MARK}*[)\]]")
     for inside in (
         rf"{_INTERVAL}(?:[;,] ?[np] ?[=<>] ?#| [a-zµ°/]+)?",
-        rf"{_PERCENT}(?:[;,] [^)\]]*)?",
+        rf"{_SHARE}(?:[;,] [^)\]]*)?",
         r"(?:±|\+/-|(?:SD|SEM?)[ :=±]*) ?(?P<spread>#) ?%?",
         r"(?P<aside>#)",
     )
 ] + [
     _grammar(rf"[,;]? (?={_INTERVAL_NAME}){_INTERVAL}"),
     _grammar(rf"[,;] ?(?P<low>{_NUMBER}) ?(?:-|to) ?(?P<high>{_NUMBER})$"),
-    _grammar(rf"[,;]? {_PERCENT}$"),
+    _grammar(rf"[,;]? {_SHARE}$"),
     _grammar(r"[,;]? (?:SD|SEM?)[ :=]*(?P<spread>#)"),
 ]
 _BARE_INTERVAL = _grammar(rf"[(\[] ?{_INTERVAL} ?[)\]]")
@@ -96,7 +96,7 @@ class _Reader:
         if self.take(_BARE_INTERVAL):
             self.take_unit()
             if "%" in self.shape:
-                self.notation.unit = parse_unit("%")
+                self.notation.unit = PERCENT
         elif brackets := _BRACKETED.match(self.shape):
             return self.read_bracketed(brackets)
         elif not self.take_main():

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from tabsearch.table.labels import NOTHING, Label, is_percent, read_label, read_path
+from tabsearch.table.labels import NOTHING, Label, read_label, read_path
 from tabsearch.table.numbers import (
     may_hold_decimal_commas,
     needs_decimal_comma,
     needs_decimal_point,
 )
 from tabsearch.table.quantity import Quantity, parse_quantity
+from tabsearch.table.units import PERCENT
 
 if TYPE_CHECKING:
     from tabsearch.table.table import Table
@@ -97,6 +99,12 @@ class QuantityReader:
                     found[row, col] = quantity
         return found
 
+    def read_labels(self, col: int) -> Iterator[tuple[tuple[int, int], Quantity]]:
+        """The quantities in a column of row headers."""
+        for row in self._table.body_rows:
+            if (quantity := self.read(row, col, NOTHING)) and self._table.grid.starts_at(row, col):
+                yield (row, col), quantity
+
     def _explain_aside(self, quantity: Quantity, across: Label, down: Label) -> None:
         """Decides whether "12 (3.4)" is n (%) or mean (SD), where anything says so."""
         value, aside = quantity.value, quantity.aside
@@ -113,14 +121,14 @@ class QuantityReader:
     def _is_share(self, count: float, share: float, across: Label, down: Label) -> bool:
         if across.counts != across.has_spread:
             return across.counts
-        if across.unit and not is_percent(across.unit) and not across.is_level:
+        if across.is_physical and not across.is_level:
             return False
         size = down.group_size or across.group_size
         if size and abs(100 * count / size - share) < (0.51 if share.is_integer() else 0.11):
             return True
         if down.counts != down.has_spread:
             return down.counts
-        if across.counts or down.counts or is_percent(across.unit) or is_percent(down.unit):
+        if across.counts or down.counts or PERCENT in (across.unit, down.unit):
             return True
         # A mean is printed with as many decimals as its SD, so "12 (34.5)" is a count.
         return not down.unit and (not share.is_integer() or self._notes_say_counts)
@@ -148,10 +156,10 @@ def _inherit_unit(quantity: Quantity, across: Label, down: Label) -> None:
     if down.tests or across.tests:
         return
     column_says = down.unit or down.scale != 1
-    label = down if down.counts or (column_says and not is_percent(across.unit)) else across
+    label = down if down.counts or (column_says and across.unit != PERCENT) else across
     if quantity.scale == 1:
         quantity.scale = label.scale
-    if label.unit is None or (label is across and label.is_level and not is_percent(label.unit)):
+    if label.unit is None or (label is across and label.is_level and label.unit != PERCENT):
         return
     # Under "n (%)" a whole number is the n, and "12 (34)" is never a percentage by itself.
     is_whole = quantity.value is not None and quantity.value.is_integer()

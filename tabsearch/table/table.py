@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,8 +11,12 @@ from tabsearch.table.grid import Cell, Grid
 from tabsearch.table.headers import Coordinates, Heading, column_headings, row_headings
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from tabsearch.table.quantities import QuantityReader
     from tabsearch.table.quantity import Quantity
+
+_ROWS_IN_NOTEBOOK = 100
 
 
 @dataclass(slots=True)
@@ -127,6 +131,24 @@ class Table:
     def quantities(self) -> dict[tuple[int, int], Quantity]:
         """Every body cell's quantity, under the cell's top left slot."""
         return self.quantity_reader.read_all()
+
+    def to_pandas(self) -> pd.DataFrame:
+        """The body, with column and row paths as its indexes: a MultiIndex where they nest."""
+        from tabsearch.table.frames import to_pandas
+
+        return to_pandas(self)
+
+    def _repr_html_(self) -> str:
+        from tabsearch.table.export import to_html
+
+        if self.grid.height <= _ROWS_IN_NOTEBOOK:
+            return to_html(self)
+        first = replace(
+            self,
+            grid=self.grid.select(range(_ROWS_IN_NOTEBOOK)),
+            notes=[f"The first {_ROWS_IN_NOTEBOOK} of {self.grid.height:,} rows.", *self.notes],
+        )
+        return to_html(first)
 
     @cached_property
     def _group_rows(self) -> frozenset[int]:

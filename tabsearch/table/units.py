@@ -50,6 +50,7 @@ def _spellings() -> dict[str, Unit]:
 
 
 _EXACT = _spellings()
+PERCENT = _EXACT["%"]
 _FOLDED = {spelling.lower(): unit for spelling, unit in reversed(_EXACT.items())}
 _PLAIN = str.maketrans(
     "⁰¹²³⁴⁵⁶⁷⁸⁹⁻₂−–—‐‑‒－μº˚⋅∙•％＜＞（），⩽⩾≦≧∼～",

@@ -1,0 +1,94 @@
+"""Every quantity of a table with its two paths, as conditions and their prefilter both see it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tabsearch.table.abbreviations import find_abbreviations
+from tabsearch.table.attributes import Glossary, Side, has_summaries
+from tabsearch.table.quantity import Quantity
+from tabsearch.table.table import Table
+
+_Path = tuple[str, ...]
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+    open_low: bool = False
+    open_high: bool = False
+
+    def contains(self, other: Interval) -> bool:
+        above = (other.low, other.open_low) >= (self.low, self.open_low)
+        return above and (other.high, not other.open_high) <= (self.high, not self.open_high)
+
+
+class Measure(NamedTuple):
+    slot: tuple[int, int]
+    quantity: Quantity
+    row: Side
+    column: Side
+    is_sample_size: bool
+
+    @property
+    def is_count(self) -> bool:
+        quantity = self.quantity
+        has_share = quantity.percent is not None or quantity.denominator is not None
+        return not quantity.unit and (
+            has_share or self.row.label.counts or self.column.label.counts
+        )
+
+    @property
+    def share(self) -> float | None:
+        """The percentage beside a count, or that of n/N under a header that says so."""
+        quantity = self.quantity
+        if quantity.percent is None and quantity.denominator and quantity.value is not None:
+            is_fraction = self.row.label.counts or self.column.label.counts
+            return 100 * quantity.value / quantity.denominator if is_fraction else None
+        return quantity.percent
+
+
+def extent(quantity: Quantity, scale: float) -> Interval:
+    """The value alone if there is one. Otherwise all that the range or bound allows."""
+    if quantity.value is not None:
+        return Interval(quantity.value * scale, quantity.value * scale)
+    low, high = quantity.low, quantity.high
+    if low is not None and high is not None:
+        return Interval(low * scale, high * scale)
+    if high is not None:
+        return Interval(0 if high > 0 else -math.inf, high * scale, open_high=quantity.exclusive)
+    return Interval((low or 0) * scale, math.inf, open_low=quantity.exclusive)
+
+
+def bare_scale(quantity: Quantity) -> float:
+    """The scale for a condition with no unit, to which the 10⁹ of "10⁹/L" is part of the unit."""
+    return 1 if quantity.unit and quantity.unit.startswith("1/") else quantity.scale
+
+
+def glossary_of(table: Table) -> Glossary:
+    return Glossary(find_abbreviations(table))
+
+
+def measures(
+    table: Table, glossary: Glossary, beside: _Path = (), above: _Path = ()
+) -> Iterator[Measure]:
+    """`beside` and `above` are the paths of the cell that holds a nested table."""
+    columns = [glossary.side(above + table.column_path(col)) for col in range(table.grid.width)]
+    is_summary = has_summaries(columns)
+    sizes = [is_summary and side.label.counts and not side.label.unit for side in columns]
+    last_row, side = -1, Side()
+    for slot, quantity in table.quantities.items():
+        row, col = slot
+        if row != last_row:
+            last_row, side = row, glossary.side(beside + table.row_path(row))
+        yield Measure(slot, quantity, side, columns[col], sizes[col])
+    # A first column "Dose" with "5 mg" and "10 mg" labels its rows, and holds doses too.
+    for col in range(table.header_cols):
+        for slot, quantity in table.quantity_reader.read_labels(col) if columns[col].words else ():
+            yield Measure(slot, quantity, glossary.side(beside), columns[col], False)
+    for cell, nested in table.nested():
+        paths = beside + table.row_path(cell.row), above + table.column_path(cell.col)
+        for measure in measures(nested, glossary, *paths):
+            yield measure._replace(slot=(cell.row, cell.col))

@@ -1,0 +1,95 @@
+"""Terms that let a word index find the few tables in which a condition can hold.
+
+A table is indexed under each header word that labels a quantity, and under word:dimension:bucket
+for each quantity, where buckets are steps on a log scale.
+"""
+
+from __future__ import annotations
+
+import math
+import zlib
+from collections import defaultdict
+from functools import lru_cache
+
+from tabsearch.table.attributes import Words
+from tabsearch.table.measures import Interval, Measure, bare_scale, extent, glossary_of, measures
+from tabsearch.table.table import Table
+from tabsearch.table.units import PERCENT, Unit, parse_unit
+
+_BUCKETS_PER_DECADE = 5
+_DECADES = 12  # Either side of 1. Numbers beyond share the last bucket.
+_MARGIN = 0.05  # Covers the rounding in units' sizes.
+_WORD_LENGTH = 16
+
+
+def quantity_terms(table: Table) -> set[str]:
+    endings: defaultdict[Words, set[str]] = defaultdict(set)
+    labels: set[Words] = set()
+    for measure in measures(table, glossary_of(table)):
+        row, column, found = measure.row, measure.column, _endings(measure)
+        labels.add(row.words)
+        labels.add(column.words)
+        if required := column.required or row.required:
+            endings[required].update(found)
+        else:
+            endings[row.words].update(found)
+            endings[column.words].update(found)
+    terms = {word[:_WORD_LENGTH] for words in labels for word in words}
+    for words, found_under in endings.items():
+        for word in words:
+            terms.update(map(word[:_WORD_LENGTH].__add__, found_under))
+    return terms
+
+
+def term_groups(words: Words, wanted: Interval, unit: Unit | None) -> list[list[str]]:
+    """A table can match only if `quantity_terms` has a term of every group."""
+    tag, size = _scale_of(unit.name if unit else None)
+    first = last = 0
+    if size:
+        low, high = wanted.low * size, wanted.high * size
+        margin = _MARGIN if size != 1 or (unit and unit != PERCENT) else 1e-6
+        first = _bucket(min(low * (1 - margin), low * (1 + margin)))
+        last = _bucket(max(high * (1 - margin), high * (1 + margin)))
+    stems = sorted({word[:_WORD_LENGTH] for word in words})
+    valued = [f"{stem}{tag}{bucket}" for stem in stems for bucket in range(first, last + 1)]
+    return [valued, *([stem] for stem in stems if len(stems) > 1)]
+
+
+def _endings(measure: Measure) -> list[str]:
+    quantity = measure.quantity
+    number = quantity.value
+    if number is None:
+        # An interval that fits inside a condition has each finite end inside it.
+        low, high, _, _ = extent(quantity, 1)
+        number = high if high < math.inf else low
+    found = [_ending(None, number * bare_scale(quantity))]
+    if quantity.unit:
+        found.append(_ending(quantity.unit, number * quantity.scale))
+    if quantity.unit != PERCENT.name and (share := measure.share) is not None:
+        found.append(_ending(PERCENT.name, share))
+    return found
+
+
+@lru_cache(maxsize=16384)
+def _ending(unit: str | None, number: float) -> str:
+    tag, size = _scale_of(unit)
+    return f"{tag}{_bucket(number * size) if size else 0}"
+
+
+@lru_cache(maxsize=1024)
+def _scale_of(name: str | None) -> tuple[str, float]:
+    """A short tag for a unit's dimension, and its size. Temperatures, with their offsets, get 0."""
+    unit = parse_unit(name) if name else None
+    if unit is None:
+        return "::", 1
+    tag = f":{zlib.crc32(unit.dimension.encode()) & 0xFFFF:x}:"
+    return tag, 0 if unit.dimension == "temperature" else unit.size
+
+
+def _bucket(number: float) -> int:
+    """Never decreases as the number grows."""
+    if not number:
+        return 0
+    decades = min(max(math.log10(abs(number)) + _DECADES, 0), 2 * _DECADES)
+    step = int(decades * _BUCKETS_PER_DECADE) + 1
+    return step if number > 0 else -step
