@@ -59,6 +59,11 @@ class Side(NamedTuple):
     required: Words = frozenset()  # If any, an attribute must have one of them.
     levels: Words = frozenset()  # The words of "Age > 65", which name no value by themselves.
 
+    @property
+    def is_bare_count(self) -> bool:
+        """True for "Placebo › n", but not for "Number of seeds" or "n (%)"."""
+        return self.label.counts and not self.label.unit and not self.phrases[-1].subject
+
 
 class Glossary:
     """Reads the paths of one table, with its abbreviations."""

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from tabsearch.table.quantity import parse_quantity
+from tabsearch.table.quantity import is_year, parse_quantity
 from tabsearch.table.units import MAGNITUDES, PERCENT, Unit, parse_unit, plain_signs
 
 _MAX_LABEL_LENGTH = 300
@@ -21,6 +21,7 @@ class Label(NamedTuple):
     is_spread: bool = False  # "SD"
     is_level: bool = False  # "<65", "Age > 65", "10 mg": one level of an attribute.
     group_size: float | None = None  # "Placebo (n = 120)"
+    percent_first: bool = False  # "% (n)"
 
     @property
     def is_physical(self) -> bool:
@@ -34,12 +35,14 @@ _GROUP_SIZE = re.compile(r"\b[nN] ?= ?(\d[\d,]{0,11})")
 _COUNTS = re.compile(
     r"(?:^|[(\[,;:] ?|\b(?:total|or|and) )(?:n|no\.|num|number|counts?|freq\.?|frequency)"
     r"(?: ?/ ?(?:n|total(?: no\.)?))? ?(?:$|[(\[)\],;%*]|of |with )|\b(?:n|no\.?) ?[(\[,/] ?%"
-    r"|^(?:no of|#|sample size|(?:cases|events|patients|subjects|participants)$)|\(n\)|% \(n\b",
+    r"|^(?:no of|#|sample size|(?:cases|events|patients|subjects|participants)$)|\(n\)",
     re.IGNORECASE,
 )
+_PERCENT_FIRST = re.compile(r"(?<!\d)% ?[(\[] ?(?:n|no\.?)(?:/n)?[)\]]", re.IGNORECASE)
+_AVERAGE = re.compile(r"\b(?:mean|median|average)\b|±", re.IGNORECASE)
 _TESTS = re.compile(
-    r"(?i:\b[pqtfz][- ]?(?:val|test|stat|score$|ratio)|^(?:adj\w*\.? |\w+ )?p\b(?![+/]| ?\([mµg%])"
-    r"|\b(?:odds|hazard|risk|rate|prevalence|likelihood) ratio|relative risk|^sig|\bchi|χ"
+    r"(?i:\b[pqtfz][- ]?(?:val|test|stat|score$|ratio)|^(?!group)(?:\w+\.? )?p\b(?![+/]|\. [a-z]|-\w{5}| ?\([mµg%])"
+    r"|\b(?:odds|hazard|risk|rate|prevalence|likelihood) ratio|relative risk|^sig(?:\b|nif)|\bchi(?:\b|2|sq)|χ"
     r"|coefficient$|^coef|correlation|effect size|cohen|\bwald\b|^(?:test )?statistics?$"
     r"|^(?:beta|β|df|d\.f\.|r ?\^?2|[xi] ?\^?2|rho|ρ|η|estimate$)(?![\w-]))"
     r"|\b(?:[aAcC]?(?:OR|HR|RR|PR)|IRR|SMD|FDR|ICC|AUC|VIF)s?\b(?! ?[(,] ?b)"
@@ -52,21 +55,39 @@ _IS_SPREAD = re.compile(
 ).fullmatch
 _LEVEL = re.compile(r"[<>≤≥]=? ?[-$]?\.?\d|\b(?:over|under|above|below|than|aged) \d|\d\+(?!\w)")
 _AMOUNT = re.compile(r"\d ?(?:[mµk]?g|mcg|IU|m[lL]|Gy)\b")
-_YEAR = re.compile(r"(?:1[89]|20)\d\d").fullmatch
 
 _PIECES = re.compile(r"[()\[\]{};]|,(?!\d{3})|: | - | in (?=\S)")
 _SUMMARY_WORDS = re.compile(r"\b(?:mean|median|average|SD|SEM?|IQR)\b|±|\+/-|^ ?in ", re.IGNORECASE)
 _SCALE = re.compile(
     rf"(?P<money>[$€£]?) ?(?:(?P<word>{'|'.join(MAGNITUDES)}|mil|bil|thous)s?\b\.?"
-    r"|(?:[×x] ?)?(?P<zeros>1?[,']?000(?:,000)*)s?(?![\d,])"
+    r"|(?:[×x] ?)?(?P<zeros>1?[,']?000(?:,000)*)s?(?![\d,-]| ?[mµ]?[gl]\b| to )"
     r"|(?:[×x*] ?10 ?\^?|10\^|10(?=\d\d?/))(?P<power>-?\d\d?)(?!\d))(?: of)? ?(?P<rest>.*)",
     re.IGNORECASE,
 )
 _SAYS_PERCENT = re.compile(r"^(?:%|per ?cent(?:age)?s?\b)|(?<![\d ]) ?%$|\bpercent(?:age)?$", re.I)
-_BASIS = re.compile(r" (?:[DF]\.?[WM]\.?|dry|fresh|of|body|protein|creatinine|b\.?w\.?)\b.*", re.I)
+# What follows the unit in "mg/g dry weight" and "g DW".
+_BASIS = re.compile(r"(/\S*[^\W\d]|-[1-3]|^m?g(?= [DF])) (?!per )[^\W\d][^/\d]*$")
+_LOGARITHM = re.compile(r"\b(?:[Ll]og|ln)(?:10|2|\b)")
+_RATIO_UNIT = re.compile(r"[a-zµ]\w*/")
+_SURE_UNITS = frozenset({"kg", "mg", "cm", "mm", "mmHg", "°C", "km2", "m2"})
 # Alone, these name a date, a statistic, an element or a column of a league table.
-_NOT_ALONE = re.compile(r"(?i:year|month|mon|week|wk|day|hour|second|min|yr|bar|in|gr|mi)\.?|\w\w?")
-_NEVER = frozenset({"N", "M", "J", "U", "W/L", "N/N", "Da"})
+_NOT_ALONE = re.compile(
+    r"(?i:(?:year|month|mon|week|day|hour|second|min|bar|mole|degree)\b|\w\w?\W*$)"
+    r"|[A-Z]\w?/[A-Z]|[A-Z]\d|.*\d{3}(?![\d,]|$| [a-z]{4})"
+)
+_LIST_OF_LETTERS = re.compile(r"\b[a-zA-Z] ?[;:,] ?[a-zA-Z] ?[;:,]|[A-Z]{2}, [A-Z]{2}, ")
+_NEEDED_CONTEXT = {
+    symbol: re.compile(context, re.IGNORECASE)
+    for symbol, context in {
+        "N": "force|strength|load|hardness|firmness",
+        "K": "^t|temp",
+        "J": "energy|work",
+        "U": "dose|insulin|activity",
+        "V": "volt|potential",
+        "W": "power|load|watt",
+        "s": r"time|duration|latency|\W\(s\)|, s\b|^\(s",
+    }.items()
+}
 
 
 @lru_cache(maxsize=16384)
@@ -76,21 +97,23 @@ def read_label(text: str) -> Label:
     quantity = parse_quantity(text)
     if quantity and not _SCALE.fullmatch(text.strip("()")):
         # "12 months" and "2010" say when a thing was measured, rather than how large it was.
-        is_time = quantity.unit_class == "time" or _YEAR(text) is not None
+        is_time = quantity.unit_class == "time" or is_year(text) is not None
         is_when = is_time and quantity.value is not None
         return Label(is_level=not is_when, group_size=_group_size(text))
     text = _CONFIDENCE.sub("", plain_signs(text))
     unit, scale = _find_unit(text)
     is_physical = unit not in (None, PERCENT)
+    percent_first = unit == PERCENT and _PERCENT_FIRST.search(text) is not None
     return Label(
         unit,
         scale,
-        counts=not is_physical and _COUNTS.search(text) is not None,
+        counts=not (is_physical or percent_first) and _is_count(text),
         tests=not is_physical and _TESTS.search(text) is not None,
         has_spread=_HAS_SPREAD.search(text) is not None,
         is_spread=_IS_SPREAD(text) is not None,
         is_level=bool(_LEVEL.search(text) or (not is_physical and _AMOUNT.search(text))),
         group_size=_group_size(text),
+        percent_first=percent_first,
     )
 
 
@@ -117,7 +140,13 @@ def read_path(path: tuple[str, ...]) -> Label:
         inner.is_spread,
         inner.is_level or outer.is_level,
         inner.group_size or outer.group_size,
+        kind.percent_first,
     )
+
+
+def _is_count(text: str) -> bool:
+    """False for "Mean number of visits", while "n (%) or mean (SD)" may be."""
+    return bool(_COUNTS.search(text)) and ("%" in text or not _AVERAGE.search(text))
 
 
 def _group_size(text: str) -> float | None:
@@ -127,12 +156,14 @@ def _group_size(text: str) -> float | None:
 
 def _find_unit(text: str) -> tuple[Unit | None, float]:
     """The unit of "Age (years)", "Weight, kg", "Length in cm" or "Sales (mil. dol.)"."""
-    name, *pieces = _PIECES.split(text)
-    found = [_read_piece(piece) for piece in pieces if _may_be_unit(piece.strip(), text)]
-    if not _NOT_ALONE.fullmatch(name.strip()):
+    if _LOGARITHM.search(text):
+        return None, 1.0
+    name, *pieces = map(str.strip, _PIECES.split(text))
+    found = [_read_piece(piece) for piece in pieces if piece and _may_be_unit(piece, text)]
+    before, _, last = name.rpartition(" ")
+    if "%" in name or not _NOT_ALONE.match(name):
         found.append(_read_piece(name))
-    before, _, last = name.strip().rpartition(" ")
-    if before[-1:].isalpha() and ("/" in last or last in ("kg", "cm", "mm", "mmHg", "°C", "mg")):
+    if before[-1:].isalpha() and (_RATIO_UNIT.match(last) or last in _SURE_UNITS):
         found.append((parse_unit(last), 1.0))
     # In "Age, years (%)" and "Weight (kg), n (%)" the percent sign is about other numbers.
     found.sort(key=lambda pair: (pair[0] is None, pair[0] == PERCENT))
@@ -141,13 +172,12 @@ def _find_unit(text: str) -> tuple[Unit | None, float]:
 
 
 def _may_be_unit(piece: str, text: str) -> bool:
-    if piece.lower().rstrip(".") == "min":
-        return "max" not in text.lower()
-    if piece == "K":
-        return text.lower().startswith("t")
-    if piece == "s":
-        return not re.search(r"(?<![Tt]ime)(?<!tion)(?<! )\(s\)", text)
-    return bool(piece) and piece not in _NEVER and not text.startswith(f"({piece}) ")
+    """Short symbols have other meanings: (N), (min, max), "Author(s)", (x; y; z)."""
+    if piece in _NEEDED_CONTEXT:
+        return _NEEDED_CONTEXT[piece].search(text) is not None
+    if len(piece) > 2 or piece == "%":
+        return not (piece.lower().startswith("min") and "max" in text.lower())
+    return not text.startswith(f"({piece}) ") and not _LIST_OF_LETTERS.search(text)
 
 
 @lru_cache(maxsize=8192)
@@ -157,7 +187,7 @@ def _read_piece(piece: str) -> tuple[Unit | None, float]:
         return PERCENT, 1.0
     scaled = _SCALE.fullmatch(piece)
     if not scaled:
-        return parse_unit(_BASIS.sub("", piece)), 1.0
+        return (None if piece == "M" else parse_unit(_BASIS.sub(r"\1", piece))), 1.0
     if word := scaled["word"]:
         scale = next(size for name, size in MAGNITUDES.items() if name.startswith(word.lower()))
     else:

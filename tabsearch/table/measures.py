@@ -62,6 +62,12 @@ def extent(quantity: Quantity, scale: float) -> Interval:
     return Interval((low or 0) * scale, math.inf, open_low=quantity.exclusive)
 
 
+def _has_extent(found: tuple[tuple[int, int], Quantity]) -> bool:
+    """False for a spread alone, such as "±0.4"."""
+    _, quantity = found
+    return quantity.value is not None or quantity.low is not None or quantity.high is not None
+
+
 def bare_scale(quantity: Quantity) -> float:
     """The scale for a condition with no unit, to which the 10⁹ of "10⁹/L" is part of the unit."""
     return 1 if quantity.unit and quantity.unit.startswith("1/") else quantity.scale
@@ -77,16 +83,17 @@ def measures(
     """`beside` and `above` are the paths of the cell that holds a nested table."""
     columns = [glossary.side(above + table.column_path(col)) for col in range(table.grid.width)]
     is_summary = has_summaries(columns)
-    sizes = [is_summary and side.label.counts and not side.label.unit for side in columns]
+    sizes = [is_summary and side.is_bare_count for side in columns]
     last_row, side = -1, Side()
-    for slot, quantity in table.quantities.items():
+    for slot, quantity in filter(_has_extent, table.quantities.items()):
         row, col = slot
         if row != last_row:
             last_row, side = row, glossary.side(beside + table.row_path(row))
         yield Measure(slot, quantity, side, columns[col], sizes[col])
     # A first column "Dose" with "5 mg" and "10 mg" labels its rows, and holds doses too.
     for col in range(table.header_cols):
-        for slot, quantity in table.quantity_reader.read_labels(col) if columns[col].words else ():
+        labels = table.quantity_reader.read_labels(col) if columns[col].words else ()
+        for slot, quantity in filter(_has_extent, labels):
             yield Measure(slot, quantity, glossary.side(beside), columns[col], False)
     for cell, nested in table.nested():
         paths = beside + table.row_path(cell.row), above + table.column_path(cell.col)

@@ -8,12 +8,18 @@ from dataclasses import dataclass, field
 from tabsearch.table.unit_names import CURRENCY_SIGNS
 from tabsearch.table.units import MAGNITUDES, PERCENT, Unit, parse_unit, plain_signs
 
-_CURRENCY = rf"(?:US ?\$|USD|EUR|GBP|[{''.join(CURRENCY_SIGNS)}])"
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]*(?:ary|ber)|ch|il|e|y|ust|t)?"
+_CURRENCY = rf"(?:US ?\$|USD|EUR|GBP|[{CURRENCY_SIGNS}])"
 _NUMBER = rf"(?:[-+] ?)?(?:{_CURRENCY} ?[-+]?)?#"
-_MARK = r"[*∗⁎†‡§¶|‖¥♦◊^ᵃ-ᶿ]"
-_TO = r" ?(?:-|~|to|through|and|\.\.\.?|…) ?"
-_SEPARATOR = rf"(?:{_TO}| ?[,;:/] ?| )"
+_MARK = r"[*∗⁎†‡§¶|‖¥♦◊^ᵃ-ᶿ↑↓]"
+_TO = r" ?(?:-|~|to|through|\.\.\.?|…) ?"
 _INTERVAL_NAME = r"(?:# ?% ?)?(?:CI|CrI|UI|IC|IQR|range|min-max)(?: ?# ?%)?[ :=,]*"
+# "(0/12)" is a fraction, so a slash parts two ends only after a negative one.
+_INTERVAL = (
+    rf"(?:{_INTERVAL_NAME})?(?P<low>{_NUMBER}) ?%?(?:{_TO}| ?[,;:] ?| |(?<=-#) ?/ ?)"
+    rf"(?P<high>{_NUMBER}) ?%?"
+)
+_SHARE = r"(?:(?P<percent>#) ?%|% ?(?P<percent_>#))"
 
 
 def _grammar(pattern: str) -> re.Pattern[str]:
@@ -25,46 +31,49 @@ _BOUND = _grammar(
     r"|(?P<below><|less than|fewer than|under|below)|(?P<above>>|more than|greater than|over|above)"
     r") ?"
 )
-_ABOUT = _grammar(r"(?:[~≈=]|about|approx\.?|approximately|ca?\.|[np] ?=|between|from) ?")
+_OPENING = _grammar(rf"(?:[~≈=]|{_MARK}+|about|approx\.?|approximately|ca?\.|[np] ?=|from) ?")
 _LEADING = _grammar(rf"(?P<value>{_NUMBER})")
 _RANGE_END = _grammar(rf"{_TO}(?:<|≤|under |less than )? ?(?P<high>{_NUMBER})")
-_SPREAD = _grammar(rf" ?(?:{_MARK}+|[a-z]{{1,3}})? ?(?:±|\+ ?/ ?-|\+-) ?(?P<spread>#)")
+_SPREAD = _grammar(rf" ?(?:{_MARK}+|(?<=#)[a-z]{{1,3}})? ?(?:±|\+ ?/ ?-|\+-) ?(?P<spread>#)")
 _DENOMINATOR = _grammar(r" ?(?:/|of|out of) ?(?P<denominator>#)")
 _OPEN_END = _grammar(
-    r" ?(?:(?P<low>\+(?![-/#])|(?:or|and|&) (?:more|over|above|older|higher|greater|longer|up)\b)"
-    r"|(?:or|and|&) (?:less|fewer|under|below|younger|lower)\b)"
+    r"(?: old| of age)? ?(?:(?P<low>\+(?![-/#])|(?:or|and|&) (?:more|over|above|older|higher"
+    r"|greater|longer|up)\b)|(?:or|and|&) (?:less|fewer|under|below|younger|lower)\b)"
 )
 _MAGNITUDE = _grammar(rf" ?({'|'.join(MAGNITUDES)})s?\b")
+_MONEY = _grammar(rf"[^#]*?({_CURRENCY})")
 _MONEY_MAGNITUDE = _grammar(r" ?(k|mn?|bn?)\b")
 _MARKS = _grammar(rf"(?: ?,? ?{_MARK}+| ?[a-z]{{1,3}}(?= ?[(\[]))*")
-_INTERVAL = rf"(?:{_INTERVAL_NAME})?(?P<low>{_NUMBER}) ?%?{_SEPARATOR}(?P<high>{_NUMBER}) ?%?"
-_SHARE = r"(?:(?P<percent>#) ?%|% ?(?P<percent_>#))"
-# What may stand in brackets after the leading number.
+# What may follow the leading number: in brackets, or else after a comma or a space.
 _DETAILS = [
-    _grammar(rf" ?[(\[] ?{inside} ?{_MARK}*[)\]]")
+    _grammar(rf" ?[(\[] ?{inside} ?{_MARK}*(?:(?:;|, ?[np] ?[=<>])[^)\]]*)?(?:[)\]]|$)")
     for inside in (
-        rf"{_INTERVAL}(?:[;,] ?[np] ?[=<>] ?#| [a-zµ°/]+)?",
-        rf"{_SHARE}(?:[;,] [^)\]]*)?",
+        rf"{_INTERVAL}(?: [a-zµ°/]+)?",
+        rf"{_SHARE}(?:, [^)\]]*)?",
         r"(?:±|\+/-|(?:SD|SEM?)[ :=±]*) ?(?P<spread>#) ?%?",
         r"(?P<aside>#)",
     )
 ] + [
     _grammar(rf"[,;]? (?={_INTERVAL_NAME}){_INTERVAL}"),
-    _grammar(rf"[,;] ?(?P<low>{_NUMBER}) ?(?:-|to) ?(?P<high>{_NUMBER})$"),
+    _grammar(rf"(?:[,;] ?| )(?P<low>{_NUMBER})(?:-| to )(?P<high>{_NUMBER})$"),
     _grammar(rf"[,;]? {_SHARE}$"),
     _grammar(r"[,;]? (?:SD|SEM?)[ :=]*(?P<spread>#)"),
+    _grammar(r"(?<=[)\]]),? <? ?#$"),  # A p-value.
 ]
 _BARE_INTERVAL = _grammar(rf"[(\[] ?{_INTERVAL} ?[)\]]")
-_BRACKETED = re.compile(r"\( ?([^()]*?) ?\)|\[ ?([^\[\]]*?) ?\]")
+_PAIR = _grammar(rf"(?P<low>{_NUMBER}) ?[,;] ?(?P<high>{_NUMBER})$")
+_BRACKETED = re.compile(r"[(\[] ?([^()\[\]]+?) ?[)\]]")
 _UNIT_END = re.compile(rf"(?=[ ,;:(\[)\]#±+@~]|{_MARK}|-(?![1-3])|$)")
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]*(?:ary|ber)|ch|il|e|y|ust|t)?"
-_NOT_A_COUNT = _grammar(rf"(?:st|nd|rd|th|er)\b| ?(?:{MONTH}|[ap]\.?m|bce?|ad)\b")
-_COMMENT = r"(?: ?[(\[;@].*|,? ?[pPn] ?[=<>≤].*)?"
-_LETTERS = r"(?: ?[a-zA-Z]{1,4}(?:[,-] ?[a-zA-Z]{1,2})*)?"
-_NOISE = rf"(?:[ ,.]|{_MARK}|[$↑↓])*"
-_TAIL = re.compile(rf"(?: [a-z]{{4,}}|{_NOISE}{_LETTERS}){_NOISE}{_COMMENT}")
-_TAIL_AFTER_UNIT = re.compile(rf"(?:[ /-][^\W\d][\w./-]*){{0,2}}{_NOISE}(?:, [a-z].*|{_COMMENT})")
-_SIGNIFICANCE_LETTERS = re.compile(r" ?[a-z]{1,3}\b")
+_SMALLER_PART = re.compile(r" ?,? ?# ?(?:in|ins|oz|lb|min|s|sec|days?|months?)\b")  # 5 ft 7 in
+_DATE_OR_RANK = _grammar(rf"(?:st|nd|rd|th|er)\b| ?(?:{MONTH}|[ap]\.?m)\b")
+
+_COMMENT = r"(?: ?[(\[;@].*|,? ?[pPnN] ?[=<>≤].*)?"
+_NOISE = rf"(?:[ ,.$&′]|{_MARK})*"
+_COUNTED = r"(?: (?:[a-z]{3,}(?:s|ed)|(?:wo)?men|people|children|(?:fe)?male)\b|[ -]?fold|×)"
+_LETTERS = r"(?P<letters> ?[a-zA-Z]{1,4}(?:[,-] ?[a-zA-Z]{1,2}){0,6})?"
+_TAIL = re.compile(rf"(?:{_COUNTED}|{_NOISE}+{_LETTERS}){_NOISE}{_COMMENT}")
+_TAIL_AFTER_UNIT = re.compile(rf"(?:[ /-][^\W\d][\w./]*){{0,2}}{_NOISE}(?:, [a-z].*|{_COMMENT})")
+_FOOTNOTE_LETTERS = re.compile(r"(?!bc$|ad$|ce$)[a-e]{1,3}(?:, ?[a-e])*").fullmatch
 
 
 @dataclass(slots=True)
@@ -76,13 +85,17 @@ class Notation:
     unit: Unit | None = None
     scale: float = 1.0
     exclusive: bool = False
-    has_letter: bool = False  # A capital follows the number, which is a mark only after decimals.
+    # With whole numbers, "2B" is a code, "3, 7" a list and "[3-7]" a citation.
+    needs_decimals: bool = False
 
 
 def read_notation(between: tuple[str, ...]) -> Notation | None:
     """`between` is the text before, between and after the numbers."""
     shape = plain_signs("#".join(text.replace("#", "*") for text in between))
-    return _Reader(shape).read()
+    notation = None if between[0].strip() == "#" else _Reader(shape).read()
+    if notation and re.match(r"\[ ?#[-#, ]*\]", shape):
+        notation.needs_decimals = True
+    return notation
 
 
 class _Reader:
@@ -94,30 +107,29 @@ class _Reader:
 
     def read(self) -> Notation | None:
         if self.take(_BARE_INTERVAL):
+            self.notation.unit = PERCENT if "%" in self.shape.partition(")")[0][3:] else None
             self.take_unit()
-            if "%" in self.shape:
-                self.notation.unit = PERCENT
         elif brackets := _BRACKETED.match(self.shape):
-            return self.read_bracketed(brackets)
+            return self.read_bracketed(brackets[1], self.shape[brackets.end() :])
+        elif self.take(_PAIR):
+            self.notation.needs_decimals = "-" not in self.shape
+        elif self.take(_SPREAD):
+            self.take_unit()
         elif not self.take_main():
             return None
         self.take_details()
         if not self.is_finished():
             return None
-        if money := re.search(rf"^[^#]*?({_CURRENCY})", self.shape):
-            self.notation.unit = self.notation.unit or parse_unit(money[1])
+        if money := _MONEY.match(self.shape):
+            self.notation.unit = parse_unit(money[1].upper())
         self.notation.roles = [(role, *place) for role, place in self.roles.items()]
         return self.notation
 
-    def read_bracketed(self, brackets: re.Match[str]) -> Notation | None:
-        """ "(8.8%)" is its content, "($12)" a loss, and "[26]" a citation."""
-        inside = brackets[1] or brackets[2]
-        if not inside or (brackets[2] == "#") or not re.fullmatch(_NOISE, self.rest(brackets)):
+    def read_bracketed(self, inside: str, after: str) -> Notation | None:
+        """Brackets around a whole quantity change nothing, except that ($12) is a loss."""
+        if not re.fullmatch(_NOISE, after):
             return None
         return _Reader("-" + inside if re.fullmatch(rf"{_CURRENCY} ?#", inside) else inside).read()
-
-    def rest(self, match: re.Match[str]) -> str:
-        return self.shape[match.end() :]
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         """Moves past `pattern`, and gives each number in a named group that role, if it is free."""
@@ -131,60 +143,60 @@ class _Reader:
         return match
 
     def take_main(self) -> bool:
+        self.take(_OPENING)
         bound = self.take(_BOUND)
-        if not bound:
-            self.take(_ABOUT)
-        if not self.take(_LEADING) or _NOT_A_COUNT.match(self.shape, self.at):
+        if not self.take(_LEADING):
             return False
-        self.notation.has_letter = bool(re.match(r"[A-Z]| [A-Z]\w", self.shape[self.at :]))
         if not self.take(_SPREAD):
             self.take_unit()
             if self.take(_RANGE_END):
                 self.roles["low"] = self.roles.pop("value")
-            elif not self.take(_SPREAD):
-                self.take(_DENOMINATOR)
-        if not self.take_open_end():
-            self.take_unit()
-            self.take_open_end()
+            elif self.notation.unit:
+                _ = self.take(_SPREAD) or self.take(_SMALLER_PART)
+            else:
+                _ = self.take(_SPREAD) or self.take(_DENOMINATOR)
+        if _DATE_OR_RANK.match(self.shape, self.at):
+            return False
         self.take_unit()
+        if list(self.roles) == ["value"] and (end := self.take(_OPEN_END)):
+            self.roles["low" if end["low"] else "high"] = self.roles.pop("value")
+            self.take_unit()
         if bound and "value" in self.roles:
             is_upper = bound.lastgroup in ("below", "at_most")
             self.roles["high" if is_upper else "low"] = self.roles.pop("value")
             self.notation.exclusive = bound.lastgroup in ("below", "above")
-        return True
-
-    def take_open_end(self) -> bool:
-        end = self.take(_OPEN_END) if list(self.roles) == ["value"] else None
-        if end:
-            self.roles["low" if end["low"] else "high"] = self.roles.pop("value")
-        return bool(end)
+        # One scale serves all the numbers, so "1 million to 2 billion" cannot be held.
+        return len({word.lower() for word in _MAGNITUDE.findall(self.shape[: self.at])}) < 2
 
     def take_unit(self) -> None:
+        is_money = _MONEY.match(self.shape, 0, self.at)
         if magnitude := self.take(_MAGNITUDE):
             self.notation.scale = MAGNITUDES[magnitude[1].lower()]
-        elif re.search(_CURRENCY, self.shape[: self.at]):
-            if letter := self.take(_MONEY_MAGNITUDE):
-                self.notation.scale = {"k": 1e3, "m": 1e6, "b": 1e9}[letter[1][0].lower()]
-            return
+        elif is_money and (letter := self.take(_MONEY_MAGNITUDE)):
+            self.notation.scale = {"k": 1e3, "m": 1e6, "b": 1e9}[letter[1][0].lower()]
         ends = [end.start() for end in _UNIT_END.finditer(self.shape, self.at + 1)]
-        for end in reversed(ends[:8]):
+        for end in () if is_money else reversed(ends[:8]):
             unit = parse_unit(self.shape[self.at : end])
             if unit and self.notation.unit in (None, unit):
                 self.notation.unit, self.at = unit, end
                 return
 
     def take_details(self) -> None:
-        while True:
+        while self.at < len(self.shape):
             before = self.at
             self.take(_MARKS)
             if not any(self.take(detail) for detail in _DETAILS):
                 self.at = before
                 return
-            if not _SIGNIFICANCE_LETTERS.fullmatch(self.shape, self.at) or " " in self.shape[-4:]:
+            if self.shape.startswith((" ", "%"), self.at):
                 self.take_unit()
 
     def is_finished(self) -> bool:
         """Whether what is left is only footnote marks, a word or two, or a comment."""
         if self.notation.unit and _TAIL_AFTER_UNIT.fullmatch(self.shape, self.at):
             return True
-        return _TAIL.fullmatch(self.shape, self.at) is not None
+        tail = _TAIL.fullmatch(self.shape, self.at)
+        letters = tail and tail["letters"]
+        if letters and len(self.roles) == 1 and not _FOOTNOTE_LETTERS(letters.strip()):
+            self.notation.needs_decimals = True
+        return tail is not None

@@ -25,7 +25,9 @@ def _number_pattern(grouped: str, mark: str, more: str = "") -> re.Pattern[str]:
 
 
 # A stray "3,5" that leads a cell is a decimal in any column: it can be nothing else.
-_WITH_POINTS = _number_pattern("[,'’]", "[.·∙⋅]", r"^\d+,(?:\d\d?|\d{4,})(?![\d,.])|^0,\d+|")
+_WITH_POINTS = _number_pattern(
+    "[,'’]", rf"(?:[.·∙⋅]|{_SPACE}·{_SPACE}(?!10\D))", r"^\d+,(?:\d\d?|\d{4,})(?![\d,.])|^0,\d+|"
+)
 _WITH_COMMAS = _number_pattern("[.'’]", "[,.·]")
 _GROUPED_BY_COMMAS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
 _GROUPED_BY_POINTS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?!\d)")

@@ -24,6 +24,7 @@ _ENOUGH_VOTES = 50
 _SAMPLE_ROWS = 200
 _LETTER_UNITS = frozenset({"day", "g", "hour"})  # d, g and h also mark significance groups.
 _ENDS_IN_UNIT_LETTER = re.compile(r"\d\s?[dgh]$").search
+_ENDS_IN_GROUP_D = re.compile(r"\.\d+d$|±.*\sd$").search
 _ENDS_IN_GROUP_LETTER = re.compile(r"\.\d+\s?[a-c][b-f]*$").search
 _COUNTS_IN_NOTES = re.compile(r"\(%\)|percent|frequenc|proportion", re.IGNORECASE)
 _SPREAD_IN_NOTES = re.compile(r"\bS\.?[DE]M?\b|[Ss]tandard (?:dev|err)")
@@ -76,7 +77,7 @@ class QuantityReader:
         quantity = parse_quantity(text, col in self._commas)
         if quantity is None:
             return None
-        if quantity.unit in _LETTER_UNITS and _ENDS_IN_UNIT_LETTER(text) and self._has_groups:
+        if quantity.unit in _LETTER_UNITS and self._ends_in_group(text):
             quantity.set_unit(None)
         across, down = row_label or self.row_label(row), self.column_labels[col]
         if quantity.aside is not None:
@@ -119,6 +120,8 @@ class QuantityReader:
             quantity.spread, quantity.aside = aside, None
 
     def _is_share(self, count: float, share: float, across: Label, down: Label) -> bool:
+        if across.percent_first or down.percent_first:
+            return False
         if across.counts != across.has_spread:
             return across.counts
         if across.is_physical and not across.is_level:
@@ -132,6 +135,9 @@ class QuantityReader:
             return True
         # A mean is printed with as many decimals as its SD, so "12 (34.5)" is a count.
         return not down.unit and (not share.is_integer() or self._notes_say_counts)
+
+    def _ends_in_group(self, text: str) -> bool:
+        return bool(_ENDS_IN_GROUP_D(text) or (_ENDS_IN_UNIT_LETTER(text) and self._has_groups))
 
     @cached_property
     def _notes(self) -> str:

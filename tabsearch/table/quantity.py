@@ -19,7 +19,8 @@ MAX_LENGTH = 120  # Longer cells are prose.
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,19})(?:\.\d+)?").fullmatch
 _COULD_START = re.compile(r"(?:[\W_]{0,6}|[A-Za-z .$]{2,15}[$ ])\.?\d").match
 _PADDED = re.compile(r"0\d+").fullmatch
-_YEAR = re.compile(r"(?:1[89]|20)\d\d").fullmatch
+_WHOLE = re.compile(r"\d+(?:,\d{3})*").fullmatch
+is_year = re.compile(r"(?:1[89]|20)\d\d").fullmatch
 _notation = lru_cache(maxsize=16384)(read_notation)
 
 
@@ -68,19 +69,19 @@ def parse_quantity(text: str, decimal_comma: bool | None = None) -> Quantity | N
         setattr(quantity, role, sign * number)
     if notation.unit:
         quantity.set_unit(notation.unit)
-    elif _is_label(quantity, numbers, notation.has_letter):
+    elif _is_label(quantity, numbers, notation.needs_decimals):
         return None
     return _checked(quantity)
 
 
-def _is_label(quantity: Quantity, numbers: list[str], has_letter: bool) -> bool:
+def _is_label(quantity: Quantity, numbers: list[str], needs_decimals: bool) -> bool:
     """Codes such as 007 and 2B, and spans of years, only look like quantities."""
-    if len(numbers) == 1:
-        return bool(_PADDED(numbers[0])) or (has_letter and numbers[0].isdigit())
-    if quantity.value is None or quantity.denominator is not None:
-        is_date = _YEAR(numbers[0]) and (_YEAR(numbers[1]) or len(numbers[1]) == 2)
-        return len(numbers) == 2 and bool(is_date or _PADDED(numbers[0]))
-    return False
+    if needs_decimals and all(map(_WHOLE, numbers)):
+        return True
+    if len(numbers) == 1 or not is_year(numbers[0]):
+        return len(numbers) < 3 and _PADDED(numbers[0]) is not None
+    is_span = quantity.value is None or quantity.denominator is not None
+    return is_year(numbers[1]) is not None or (is_span and len(numbers[1]) == 2)
 
 
 def _checked(quantity: Quantity) -> Quantity | None:

@@ -8,7 +8,7 @@ does not know has its multiple of the base unit as its expression.
 Entries = dict[str, tuple[str, float, str]]
 
 _TIME: Entries = {
-    "ns": ("nanosecond", 1e-9, "nanosecond"),
+    "nanosecond": ("nanosecond", 1e-9, "nsec"),  # In tables, ns is "not significant".
     "µs": ("microsecond", 1e-6, "microsecond"),
     "ms": ("millisecond", 1e-3, "msec millisecond"),
     "second": ("second", 1, "s sec"),
@@ -95,7 +95,9 @@ _POWER: Entries = {
     "MW": ("megawatt", 1e6, "megawatt"),
     "hp": ("horsepower", 745.7, "bhp horsepower"),
 }
-_PREFIXES = {"p": 1e-12, "n": 1e-9, "µ": 1e-6, "m": 1e-3, "c": 0.01, "k": 1e3, "M": 1e6, "G": 1e9}
+_PREFIXES = dict(
+    zip("fpnµmckMG", (1e-15, 1e-12, 1e-9, 1e-6, 1e-3, 0.01, 1e3, 1e6, 1e9), strict=True)
+)
 
 
 def _prefixed(symbol: str, prefixes: str, spellings: str = "", size: float = 1) -> Entries:
@@ -111,7 +113,7 @@ def _multiples(**entries: tuple[float, str]) -> Entries:
     return {name: (repr(size), size, spellings) for name, (size, spellings) in entries.items()}
 
 
-CURRENCY_SIGNS = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR"}
+CURRENCY_SIGNS = "$€£¥₹"
 
 UNITS: dict[str, Entries] = {
     "percent": _multiples(percent=(1, "% pct per_cent percentage")),
@@ -124,7 +126,7 @@ UNITS: dict[str, Entries] = {
     "pressure": _PRESSURE,
     "energy": _ENERGY,
     "power": _POWER,
-    "amount": _prefixed("mol", "pnµmc", "mole"),
+    "amount": _prefixed("mol", "fpnµmc", "mole"),
     "amount length-3": _prefixed("M", "pnµm", size=1000),
     "length time-1": {"mph": ("mph", 0.447, ""), "knot": ("knot", 0.5144, "kn")},
     "time-1": {"bpm": ("1/minute", 1 / 60, ""), "rpm": ("1/minute", 1 / 60, "")},
@@ -145,7 +147,14 @@ UNITS: dict[str, Entries] = {
     "residues": _multiples(residue=(1, "")),
     "linkage": _multiples(cM=(1, "")),
     "bytes": _multiples(byte=(1, ""), kB=(1e3, "KB"), MB=(1e6, ""), GB=(1e9, ""), TB=(1e12, "")),
-    "units": _multiples(U=(1, "IU UI"), mU=(1e-3, "mIU"), µU=(1e-6, "µIU uIU"), kU=(1e3, "kIU")),
+    "units": {
+        "U": ("1", 1, "IU UI"),
+        "mU": ("1e-3", 1e-3, "mIU"),
+        "µU": ("1e-6", 1e-6, "µIU uIU uU"),
+        "kU": ("1e3", 1e3, "kIU"),
+    },
+    "torque": {"Nm": ("N * m", 1, "")},
+    "viscosity": {"cP": ("cP", 1e-3, "")},
     "equivalents": _multiples(mEq=(1, "")),
     "osmoles": _multiples(mOsm=(1, "mosmol")),
     "colonies": _multiples(CFU=(1, "cfu")),
@@ -153,6 +162,8 @@ UNITS: dict[str, Entries] = {
     "euros": _multiples(EUR=(1, "€ euro")),
     "sterling": _multiples(GBP=(1, "£")),
     "yen": _multiples(JPY=(1, "¥ yen")),
-    "rupees": _multiples(INR=(1, "₹ rupee")),
+    "rupees": _multiples(rupee=(1, "₹")),
     "yuan": _multiples(CNY=(1, "RMB yuan")),
 }
+# Things that are units only as divisors, as in g/plant.
+DIVISORS = ("plant", "pot", "plot", "seed", "spike", "capita", "person", "patient", "serving")

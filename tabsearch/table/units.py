@@ -7,7 +7,7 @@ from collections import Counter
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from tabsearch.table.unit_names import UNITS
+from tabsearch.table.unit_names import DIVISORS, UNITS
 
 # The TabBiN paper's seven classes. Every other dimension is of the class "other".
 UNIT_CLASSES = {
@@ -53,8 +53,8 @@ _EXACT = _spellings()
 PERCENT = _EXACT["%"]
 _FOLDED = {spelling.lower(): unit for spelling, unit in reversed(_EXACT.items())}
 _PLAIN = str.maketrans(
-    "⁰¹²³⁴⁵⁶⁷⁸⁹⁻₂−–—‐‑‒－μº˚⋅∙•％＜＞（），⩽⩾≦≧∼～",
-    "0123456789-2-------µ°°···%<>(),≤≥≤≥~~",
+    "⁰¹²³⁴⁵⁶⁷⁸⁹⁻₂−–—‐‑‒－μº˚⋅∙•％＜＞˂˃（），⩽⩾≦≧∼～",
+    "0123456789-2-------µ°°···%<><>(),≤≥≤≥~~",
 ) | str.maketrans({"℃": "°C", "℉": "°F"})
 _TWO_WORDS = re.compile(
     "|".join(re.escape(name).replace("_", "[ -]") for name in _EXACT if "_" in name), re.IGNORECASE
@@ -65,7 +65,19 @@ _FACTOR = re.compile(
     r"(?P<name>cmH2O|[a-zA-Z](?:[a-zA-Z_.]*_)[\w$]+|y[./]o|US\$|[°µ]?[^\W\d_]+|[%‰°$€£¥₹])"
     r"(?: ?\^? ?(?P<power>-[1-3]|(?<! )[23])(?!\d))?"
 )
-_COUNTED = re.compile(r"(?:cells?|beats?|breaths?|copies|times|counts?|1)(?= ?/| per )")
+_COUNTED = re.compile(r"(?:cells?|beats?|breaths?|copies|times|counts?)(?= ?/| per |.*-1$)|1(?=/)")
+# Spellings that are common, though the grammar of units would read them otherwise or not at all.
+_RESPELLINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"(?<=[gl]) [A-Z][A-Z\d]{0,4}(?=/| \S+-[1-3])", ""),  # kg N/ha
+        (r"\b([mµnp])(?:M(?=/[md]?[lL])|mole)", r"\1mol"),  # mM/L
+        (r"(?i)\bmm/hg", "mmHg"),
+        (r"(?i)^units?(?=/)", "U"),
+        (r"(?<=m) (?:2|square)$", "2"),
+        (r" x ", "·"),
+    )
+]
 
 
 def plain_signs(text: str) -> str:
@@ -82,6 +94,8 @@ def parse_unit(text: str) -> Unit | None:
     if text in _EXACT:
         return _EXACT[text]
     text = _TWO_WORDS.sub(lambda words: re.sub("[ -]", "_", words[0]), text)
+    for pattern, replacement in _RESPELLINGS:
+        text = pattern.sub(replacement, text)
     text = _AREA_OR_VOLUME.sub(lambda match: match[2] + ("2" if match[1] else "3"), text)
     position = counted.end() if (counted := _COUNTED.match(text)) else 0
     factors: list[_Factor] = []
@@ -99,6 +113,8 @@ def _read_factor(match: re.Match[str], is_compound: bool, is_first: bool) -> _Fa
     unit = _simple_unit(match["name"], any_case=is_compound)
     divides = match["joint"] in ("/", "per ")
     power = int(match["power"] or 1)
+    if match["name"] in DIVISORS and not is_first and (divides or power < 0):
+        unit = Unit(match["name"], match["name"], 1, "1")
     multiple = match["multiple"] or ""
     if not unit or (multiple and not (divides and re.fullmatch(r"[1-9]\d{0,6}(\.\d+)?", multiple))):
         return None
@@ -113,7 +129,7 @@ def _simple_unit(name: str, any_case: bool) -> Unit | None:
     if name in _EXACT:
         return _EXACT[name]
     folded = name.lower()
-    if (any_case and len(name) > 1) or len(name) > 3 or (len(name) == 3 and not name.isupper()):
+    if (any_case and len(name) > 1) or len(name) > 3 or (len(name) == 3 and name[1:].islower()):
         singular = folded.removesuffix("s") if len(name) > 2 else folded
         return _FOLDED.get(folded) or _FOLDED.get(singular)
     return None
