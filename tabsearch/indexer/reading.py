@@ -1,11 +1,13 @@
 """From a file's parts to finished tables: read, classify, name."""
 
 import logging
+import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from tabsearch.errors import UnreadableError
+from tabsearch.errors import UnreadableError, UsageError
 from tabsearch.identity import digest
 from tabsearch.indexer.files import Problem, absolute, describe, find_files, printable
 from tabsearch.indexer.readers import Part, read_part, split_file
@@ -33,7 +35,7 @@ def tables_in(part: Part, classifier: Classifier) -> list[Table]:
 
 
 def locate(part: Part, cause: str) -> str:
-    return ": ".join(filter(None, [part.member, part.line and f"line {part.line}", cause]))
+    return ": ".join(filter(None, [part.member, f"line {part.line}" if part.line else "", cause]))
 
 
 def parts_of(file: Path) -> Iterator[Part]:
@@ -80,3 +82,18 @@ def read_tables(path: Path | str, settings: Settings | None = None) -> list[Tabl
             raise UnreadableError(str(problem))
         logger.warning("Skipped %s", problem)
     return tables
+
+
+def read_named_table(name: str, settings: Settings) -> Table | None:
+    """The first table of FILE, or the second of FILE#2. None if there is no such file."""
+    file, number = name, 1
+    if not os.path.isfile(name) and (match := re.fullmatch(r"(.+)#(\d{1,9})", name)):
+        file, number = match[1], int(match[2])
+    if not os.path.isfile(os.path.expanduser(file)):
+        return None
+    tables = read_tables(file, settings)
+    if not tables:
+        raise UnreadableError(f"{file}: no table found")
+    if not 1 <= number <= len(tables):
+        raise UsageError(f"{file} has tables #1 to #{len(tables)}.")
+    return tables[number - 1]

@@ -1,9 +1,12 @@
 """What the stores hold. These shapes are the index format: change them with FORMAT_VERSION."""
 
+import os
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
+
+from tabsearch.identity import digest
 
 FORMAT_VERSION = 1
 CATALOG_FILE = "catalog.sqlite"
@@ -16,16 +19,26 @@ WordField = Literal["text", "quantities", "column", "members"]
 WORD_FIELDS: tuple[WordField, ...] = ("text", "quantities", "column", "members")
 
 
+class Generation(BaseModel):
+    """One set of vectors, and the model that made them all."""
+
+    name: str
+    model: str  # Its fingerprint.
+    files: list[str]  # The model's files. The catalog keeps a copy of each.
+    backbone: str  # Its name and revision.
+
+
 class Manifest(BaseModel):
     """What made an index, and where its corpora are now."""
 
     format: int = FORMAT_VERSION
-    model: str  # The fingerprint of the model, whose files the catalog keeps.
-    model_files: list[str]
-    backbone: str  # Its name and revision.
-    typer: str
-    generation: str  # Names the set of vectors in use. `reindex` builds another and swaps.
+    generation: Generation | None = None  # None only while the index is being made.
+    spare: Generation | None = None  # Being built, or waiting to be swept away.
+    typer: str = ""
     roots: dict[str, str] = {}  # Name to folder.
+
+    def locate(self, root: str, path: str) -> str:
+        return os.path.join(self.roots[root], path)
 
 
 class Revision(BaseModel):
@@ -118,3 +131,8 @@ def split_key(key: str) -> tuple[str, int]:
     """The table's key, and the number of the block or column."""
     table, _, number = key.replace("#", "/").partition("/")
     return table, int(number)
+
+
+def point_id(key: str) -> int:
+    """Qdrant knows a point by a 64-bit number."""
+    return int(digest(key, size=8), 16)

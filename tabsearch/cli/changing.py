@@ -1,0 +1,63 @@
+"""The commands that change an index."""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tabsearch.cli.options import AsJson, IndexFolder, Paths, Strict
+from tabsearch.cli.terminal import counted, print_json, progress_bar, say
+
+Model = Annotated[
+    Path | None, typer.Option("--model", metavar="DIR", help="A model from `train encoder`.")
+]
+
+
+def index(
+    paths: Paths,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Drop the sources that are gone from these folders.")
+    ] = False,
+    strict: Strict = False,
+    model: Model = None,
+    as_json: AsJson = False,
+    folder: IndexFolder = None,
+) -> None:
+    """Add files and folders to the index, or bring them up to date."""
+    from tabsearch import Index
+
+    started = time.perf_counter()
+    with Index(folder) as opened, progress_bar("Indexing") as progress:
+        report = opened.add(paths, prune=prune, model=model, progress=progress)
+    for problem in report.problems:
+        say(f"Skipped {problem}", "yellow")
+    others = {"unchanged": report.unchanged, "removed": report.removed, "skipped": report.failed}
+    say(
+        f"Indexed {counted(report.tables, 'table')} from {counted(report.files, 'file')} "
+        f"in {time.perf_counter() - started:.1f} s"
+        + "".join(
+            f"; {counted(number, 'file')} {what}" for what, number in others.items() if number
+        )
+    )
+    if as_json:
+        print_json(report)
+    if not (report.files or report.unchanged or report.removed) or (strict and report.problems):
+        raise typer.Exit(1)
+
+
+def remove(paths: Paths, folder: IndexFolder = None) -> None:
+    """Drop files or folders from the index. The files themselves stay."""
+    from tabsearch import Index
+
+    with Index(folder) as opened:
+        say(f"Removed {counted(opened.remove(paths), 'source')}")
+
+
+def reindex(model: Model = None, folder: IndexFolder = None) -> None:
+    """Rebuild the vectors from the stored tables, with the default model or another."""
+    from tabsearch import Index
+
+    with Index(folder) as opened, progress_bar("Encoding") as progress:
+        tables = opened.reindex(model, progress)
+    say(f"Encoded {counted(tables, 'table')}")

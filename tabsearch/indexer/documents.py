@@ -1,0 +1,78 @@
+"""What the catalog keeps of a table: a document for each block of rows and each column."""
+
+import re
+from collections.abc import Mapping
+
+import orjson
+
+from tabsearch.indexer.sketches import (
+    Zone,
+    block_sketch,
+    column_sketch,
+    column_values,
+    member_term,
+)
+from tabsearch.store.records import Document, block_key, column_key
+from tabsearch.table import Table
+from tabsearch.table.blocks import split_blocks
+from tabsearch.table.conditions import quantity_terms
+
+# Every table and column has this term, so its frequency is their number.
+EVERY = "*"
+# Marks a term that an earlier block has too, so that a term's frequency counts tables, not blocks.
+AGAIN = "+"
+MAX_ENTITIES = 200  # For each column.
+
+_MAX_ENTITY_LENGTH = 80
+_TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
+_MISSING = frozenset({"na", "n/a", "nan", "nd", "none", "nr", "ns", "null", "(na)"})
+
+
+def block_documents(
+    key: str, table: Table, abbreviations: Mapping[str, str], name: str
+) -> list[Document]:
+    documents = []
+    earlier: set[str] = set()
+    for number, block in enumerate(split_blocks(table)):
+        sketch = block_sketch(block.table, abbreviations, name)
+        terms = [EVERY, *sketch.terms, *sketch.in_zones(Zone.TITLE, Zone.CAPTION)]
+        text = [AGAIN + term if term in earlier else term for term in terms] if earlier else terms
+        earlier.update(terms)
+        documents.append(
+            Document(
+                block_key(key, number),
+                {"text": " ".join(text), "quantities": " ".join(quantity_terms(block.table))},
+                sketch.places.tobytes(),
+                block.to_bytes(),
+            )
+        )
+    return documents
+
+
+def column_documents(key: str, table: Table) -> list[Document]:
+    return [_column_document(column_key(key, col), table, col) for col in range(table.grid.width)]
+
+
+def _column_document(key: str, table: Table, col: int) -> Document:
+    values = column_values(table, col)
+    sketch = column_sketch(table, col, values)
+    entities = _entities(table, col, values)
+    return Document(
+        key,
+        {"column": " ".join([EVERY, *sketch.terms]), "members": " ".join(map(member_term, values))},
+        sketch.places.tobytes(),
+        body=orjson.dumps(list(entities.values())),
+        entities=list(entities),
+    )
+
+
+def _entities(table: Table, col: int, values: Mapping[str, int]) -> dict[str, tuple[str, int]]:
+    """The column's first names, case-folded, each with its text and row."""
+    found: dict[str, tuple[str, int]] = {}
+    for text, row in values.items():
+        is_name = len(text) <= _MAX_ENTITY_LENGTH and _TWO_LETTERS.search(text)
+        if is_name and text.casefold() not in _MISSING and table.quantity(row, col) is None:
+            found.setdefault(text.casefold(), (text, row))
+            if len(found) == MAX_ENTITIES:
+                break
+    return found

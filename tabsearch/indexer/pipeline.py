@@ -1,0 +1,187 @@
+"""Adding, removing and re-encoding: every change to an index."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from tabsearch.errors import ModelError, NotFoundError, TabsearchError, UnreadableError
+from tabsearch.indexer.batches import Prepared, Task, failed, prepare, write, write_vectors
+from tabsearch.indexer.files import Problem, absolute, printable
+from tabsearch.indexer.planning import Change, Planner, Report, abandon, retire
+from tabsearch.indexer.pool import run_alone, run_jobs
+from tabsearch.indexer.reading import parts_of
+from tabsearch.indexer.roots import is_under
+from tabsearch.indexer.stores import Stores, View
+from tabsearch.indexer.sweeping import chunks, refresh_entities, sweep
+from tabsearch.indexer.toolkit import Toolkit
+from tabsearch.models.tabbin import DEFAULT_MODEL, TableVectors, fingerprint
+from tabsearch.store.records import Entry
+from tabsearch.table import Table
+
+# Told the work done and the work in all, in bytes or tables.
+Progress = Callable[[int, int], None]
+
+_BATCH_BYTES = 256_000
+_REINDEX_BATCH = 100
+
+
+@dataclass(slots=True)
+class Batch:
+    tasks: list[Task] = field(default_factory=list)
+    size: int = 0
+    # The files whose last part is in this batch, each with the cause if it broke off.
+    endings: list[tuple[Change, str | None]] = field(default_factory=list)
+    position: int = 0  # Bytes of all files up to here.
+
+
+def add(
+    stores: Stores, paths: Sequence[Path], prune: bool, model: Path | None, progress: Progress
+) -> Report:
+    report = Report()
+    with stores.catalog(create=True).writing():
+        view = _view_with_model(stores, model)
+        planner = Planner(view.manifest, view.catalog.sources(), view.toolkit.reading, report)
+        plan = planner.plan([absolute(path) for path in paths], prune)
+        if plan.changes:
+            view.toolkit.encoder.prepare()
+            view.manifest.typer = view.toolkit.typer.name
+        stores.save(view.manifest)
+        view.catalog.put_sources(plan.updates)
+        total = sum(change.size for change in plan.changes)
+        work = partial(_prepare_batch, view.toolkit)
+        for batch, results in run_jobs(work, _batches(view, plan.changes), stores.settings.workers):
+            if isinstance(results, Exception):
+                results = _salvage(view.toolkit, batch.tasks, results)
+            write(view, results)
+            _publish(view, batch.endings, report)
+            progress(batch.position, total)
+        sweep(view)
+    return report
+
+
+def _view_with_model(stores: Stores, model: Path | None) -> View:
+    generation = stores.manifest().generation
+    if generation is None:
+        with stores.new_generation(model or DEFAULT_MODEL):
+            pass
+    elif model and fingerprint(model) != generation.model:
+        raise ModelError(
+            "The index was made with another model, and vectors of two models cannot mix. "
+            f"Move it over with `tabsearch reindex --model {model}`."
+        )
+    stores.discard_spare()
+    return stores.view()
+
+
+def _batches(view: View, changes: Sequence[Change]) -> Iterator[Batch]:
+    batch, position = Batch(), 0
+    for change in changes:
+        source, revision, cause, read = change.source, change.revision.id, None, 0
+        done = {outcome.part for outcome in view.catalog.outcomes(revision)}
+        try:
+            for number, part in enumerate(parts_of(change.file)):
+                if batch.size >= _BATCH_BYTES:
+                    yield batch
+                    batch = Batch()
+                read += len(part.data)
+                batch.position = position + min(read, change.size)
+                if number not in done:
+                    batch.tasks.append(Task(source.root, source.path, revision, number, part))
+                    batch.size += len(part.data)
+        except UnreadableError as error:
+            cause = str(error)
+        batch.endings.append((change, cause))
+        position = batch.position = position + change.size
+    if batch.endings:
+        yield batch
+
+
+def _prepare_batch(toolkit: Toolkit, batch: Batch) -> list[Prepared]:
+    return prepare(toolkit, batch.tasks)
+
+
+def _salvage(toolkit: Toolkit, tasks: Sequence[Task], error: Exception) -> list[Prepared]:
+    """Halves a batch that crashed until the part to blame is alone, so that the run goes on."""
+    if isinstance(error, TabsearchError):
+        raise error
+    results = []
+    for half in chunks(tasks, (len(tasks) + 1) // 2):
+        again = run_alone(partial(prepare, toolkit), half)
+        if not isinstance(again, Exception):
+            results.extend(again)
+        elif len(half) > 1:
+            results.extend(_salvage(toolkit, half, again))
+        else:
+            results.append(failed(half[0], f"reading it crashed ({type(again).__name__})"))
+    return results
+
+
+def _publish(view: View, endings: Sequence[tuple[Change, str | None]], report: Report) -> None:
+    """Swaps each file's old tables for its new ones, unless nothing of it could be read."""
+    if not endings:
+        return
+    view.vectors.flush()
+    for change, cause in endings:
+        source, revision = change.source, change.revision
+        outcomes = view.catalog.outcomes(revision.id)
+        revision.tables = sum(outcome.tables for outcome in outcomes)
+        revision.problems = [cause] if cause else [p for each in outcomes for p in each.problems]
+        report.problems.extend(Problem(printable(change.file), p) for p in revision.problems)
+        if cause or (revision.problems and not revision.tables):
+            abandon(source)
+            report.failed += 1
+        else:
+            source.pending = None
+            retire(source)
+            source.live, source.stale = revision, True
+            report.files += 1
+            report.tables += revision.tables
+    view.catalog.put_sources([change.source for change, _ in endings])
+
+
+def remove(stores: Stores, paths: Sequence[Path]) -> int:
+    """Drops the sources at or under some paths, and returns how many."""
+    with stores.catalog().writing():
+        view = stores.view()
+        sources = {view.manifest.locate(s.root, s.path): s for s in view.catalog.sources()}
+        doomed = {}
+        for path in paths:
+            place = printable(absolute(path))
+            found = {name: source for name, source in sources.items() if is_under(name, place)}
+            if not found:
+                raise NotFoundError(f"The index has no source at or under {place}.")
+            doomed.update(found)
+        view.catalog.put_sources([retire(source) for source in doomed.values()])
+        sweep(view)
+    return len(doomed)
+
+
+def reindex(stores: Stores, model: Path | None, progress: Progress) -> int:
+    """Encodes the stored tables into new vectors, and returns how many."""
+    with stores.catalog().writing():
+        sources = stores.catalog().sources()
+        for source in sources:
+            abandon(source)  # Their finished parts would have no vectors.
+        stores.catalog().put_sources(sources)
+        live = [source.live for source in sources if source.live]
+        revisions, done = [revision.id for revision in live], 0
+        with stores.new_generation(model or DEFAULT_MODEL) as view:
+            view.toolkit.encoder.prepare()
+            entries = chunks(view.catalog.scan(revisions), _REINDEX_BATCH)
+            jobs = ((batch, [view.table(entry) for entry in batch]) for batch in entries)
+            work = partial(_encode, view.toolkit)
+            for (batch, _), encoded in run_jobs(work, jobs, stores.settings.workers):
+                if isinstance(encoded, Exception):
+                    raise encoded
+                write_vectors(view.vectors, batch, encoded)
+                done += len(batch)
+                progress(done, sum(revision.tables for revision in live))
+            refresh_entities(view, revisions)
+            view.vectors.optimize()
+        sweep(stores.view())
+    return done
+
+
+def _encode(toolkit: Toolkit, job: tuple[list[Entry], list[Table]]) -> list[TableVectors]:
+    return toolkit.encoder.encode_tables(job[1])

@@ -1,0 +1,67 @@
+"""Catches up after sources change. It can be interrupted anywhere and run again."""
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+
+from tabsearch.indexer.stores import View
+
+Item = TypeVar("Item")
+
+_CHUNK = 2000
+
+
+def chunks(items: Iterable[Item], size: int = _CHUNK) -> Iterator[list[Item]]:
+    items = iter(items)
+    while chunk := list(islice(items, size)):
+        yield chunk
+
+
+def sweep(view: View) -> None:
+    """Recomputes stale entities, and deletes the tables of retired revisions."""
+    sources = [source for source in view.catalog.sources() if source.retired or source.stale]
+    if not sources:
+        return
+    retired = [revision for source in sources for revision in source.retired]
+    stale = [source.live.id for source in sources if source.stale and source.live]
+    refresh_entities(view, retired + stale)
+    for entries in chunks(view.catalog.scan(retired)):
+        view.vectors.delete("tables", [entry.key for entry in entries])
+        view.vectors.delete("columns", [key for entry in entries for key in entry.column_keys])
+    view.vectors.flush()
+    if retired:
+        view.catalog.drop(retired)
+    view.vectors.optimize()
+    for source in sources:
+        source.retired, source.stale = [], False
+    view.catalog.put_sources(sources)
+
+
+def refresh_entities(view: View, revisions: Collection[str]) -> None:
+    """An entity's vector is the mean of its columns' vectors.
+
+    Most entities stand in one column only. Their vector is that column's, so they get no point.
+    """
+    for entities in chunks(_entities_in(view, revisions)):
+        shared = {e: keys for e, keys in view.catalog.holders(entities).items() if len(keys) > 1}
+        view.vectors.delete("entities", [entity for entity in entities if entity not in shared])
+        if shared:
+            columns = view.vectors.get("columns", {key for keys in shared.values() for key in keys})
+            means = [mean_direction([columns[key] for key in keys]) for keys in shared.values()]
+            view.vectors.upsert("entities", list(shared), np.stack(means))
+
+
+def _entities_in(view: View, revisions: Collection[str]) -> Iterator[str]:
+    seen: set[str] = set()
+    for entries in chunks(view.catalog.scan(revisions)):
+        columns = view.catalog.entities([key for entry in entries for key in entry.column_keys])
+        fresh = {entity for entities in columns.values() for entity in entities} - seen
+        seen |= fresh
+        yield from sorted(fresh)
+
+
+def mean_direction(vectors: list[np.ndarray]) -> np.ndarray:
+    total = np.sum(vectors, axis=0)
+    return total / max(float(np.linalg.norm(total)), 1e-9)

@@ -1,0 +1,116 @@
+"""Entities of the same kind as a name. An entity is described by the columns that hold it."""
+
+import orjson
+
+from tabsearch.indexer.sketches import member_term
+from tabsearch.indexer.stores import View
+from tabsearch.indexer.sweeping import chunks, mean_direction
+from tabsearch.search.hits import CellMatch, Evidence, Occurrence, Ranked
+from tabsearch.search.scope import Scope
+from tabsearch.search.searcher import Ranking
+from tabsearch.store.protocols import MAX_HOLDERS
+from tabsearch.store.records import Entry, column_key, split_key
+from tabsearch.table.blocks import Block
+from tabsearch.table.words import terms
+
+_NAME_WEIGHT = 0.3  # Of the name's own vector, beside its columns'.
+_WORD_COLUMNS = 10
+_WEAK = 0.3
+_OCCURRENCES_SHOWN = 5
+
+
+class EntitySearch:
+    def __init__(self, view: View, scope: Scope, name: str) -> None:
+        self._view, self._scope = view, scope
+        self._entity = " ".join(name.split()).casefold()
+        self._holders: dict[str, list[str]] = {}
+        # The word index also knows values past a column's cap on entities.
+        holders = view.catalog.holders([self._entity])[self._entity] or self._visible(
+            list(view.catalog.overlap("members", [member_term(name)], MAX_HOLDERS))
+        )
+        vector = view.toolkit.encoder.encode_names([name])[0]
+        if columns := view.vectors.get("columns", holders):
+            context = mean_direction([columns[key] for key in sorted(columns)])
+            vector = mean_direction([context, _NAME_WEIGHT * vector])
+        self._vector = vector
+
+    def rank(self, depth: int) -> Ranking:
+        view, among = self._view, self._scope.columns()
+        columns = view.vectors.search("columns", self._vector, depth, among)
+        is_complete = len(columns) < depth
+        shared = view.vectors.search("entities", self._vector, depth) if among is None else {}
+        nearby, is_all = self._entities_of(sorted(columns, key=lambda k: (-columns[k], k)), depth)
+        namesakes = self._namesakes()
+        entities = list(dict.fromkeys([self._entity, *namesakes, *nearby, *shared]))
+        self._holders = view.catalog.holders(entities)
+        cosines = self._cosines(shared, columns)
+        results = []
+        for entity in entities:
+            if holders := self._allowed(self._holders[entity]):
+                score = cosines.get(entity, 0.0)
+                # The name itself comes first, then the names that contain it.
+                score = (
+                    1.0
+                    if entity == self._entity
+                    else (2 + score) / 3
+                    if entity in namesakes
+                    else score
+                )
+                table, col = split_key(max(holders, key=lambda key: columns.get(key, -1)))
+                results.append(Ranked(table, score, score < _WEAK, column=col, entity=entity))
+        return Ranking(sorted(results, key=lambda r: -r.score), is_complete and is_all)
+
+    def _entities_of(self, columns: list[str], enough: int) -> tuple[list[str], bool]:
+        found: dict[str, None] = {}
+        for keys in chunks(columns, 8):
+            if len(found) >= enough:
+                return list(found), False
+            entities = self._view.catalog.entities(keys)
+            found.update((entity, None) for key in keys for entity in entities.get(key, []))
+        return list(found), True
+
+    def _namesakes(self) -> dict[str, None]:
+        """Entities whose text has all the words of the name."""
+        wanted, catalog = set(terms(self._entity)), self._view.catalog
+        keys = catalog.search("column", sorted(wanted), _WORD_COLUMNS, self._scope.tables)
+        columns = catalog.entities(keys)
+        entities = (entity for key in sorted(columns) for entity in columns[key])
+        return {entity: None for entity in entities if wanted.issubset(terms(entity))}
+
+    def _cosines(self, shared: dict[str, float], columns: dict[str, float]) -> dict[str, float]:
+        """An entity in one column has no point of its own: its vector is the column's."""
+        single = {entity: keys[0] for entity, keys in self._holders.items() if len(keys) == 1}
+        several = {entity for entity, keys in self._holders.items() if len(keys) > 1}
+        search, vector = self._view.vectors.search, self._vector
+        points, holders = several - shared.keys(), set(single.values()) - columns.keys()
+        columns = columns | search("columns", vector, len(holders), holders)
+        alone = {entity: columns.get(key, 0.0) for entity, key in single.items()}
+        return shared | search("entities", vector, len(points), points) | alone
+
+    def _visible(self, columns: list[str]) -> list[str]:
+        tables = self._view.catalog.entries({split_key(key)[0] for key in columns})
+        return [key for key in columns if split_key(key)[0] in tables]
+
+    def _allowed(self, columns: list[str]) -> list[str]:
+        tables = self._scope.tables
+        return columns if tables is None else [k for k in columns if split_key(k)[0] in tables]
+
+    def explain(self, result: Ranked, entry: Entry, block: Block) -> Evidence:
+        view, entity = self._view, result.entity or ""
+        own = column_key(entry.key, result.column or 0)
+        keys = list(dict.fromkeys([own, *self._allowed(self._holders[entity])]))
+        keys = keys[:_OCCURRENCES_SHOWN]
+        bodies = view.catalog.bodies(keys)
+        entries = view.catalog.entries({split_key(key)[0] for key in keys})
+        evidence = Evidence()
+        for key in keys:
+            table, col = split_key(key)
+            if table in entries and key in bodies:
+                names = orjson.loads(bodies[key])
+                text, row = next(name for name in names if name[0].casefold() == entity)
+                other = entries[table]
+                place = Occurrence(other.id, view.source_of(other), other.caption, row, col, text)
+                evidence.occurrences.append(place)
+                if key == own and row in block.rows:
+                    evidence.cells.append(CellMatch.at(block, block.rows.index(row), col))
+        return evidence

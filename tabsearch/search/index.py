@@ -1,0 +1,166 @@
+"""The Index, over which the command line, the REST API and the Python API are thin layers."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from tabsearch.indexer.stores import Stores
+from tabsearch.search.engine import Search
+from tabsearch.search.example import find_entry
+from tabsearch.search.hits import Hit
+from tabsearch.search.query import Query
+from tabsearch.settings import Settings
+from tabsearch.store.records import COLLECTIONS
+from tabsearch.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from tabsearch.indexer.pipeline import Progress
+    from tabsearch.indexer.planning import Report
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(slots=True)
+class Status:
+    sources: int
+    tables: int
+    vectors: dict[str, int]  # By collection.
+    unfinished: list[str]  # Files whose indexing is under way, or was interrupted.
+    problems: list[str]  # The parts of indexed files that were skipped.
+    roots: dict[str, str]
+    format: int
+    model: str
+    backbone: str
+    typer: str
+
+
+def _no_progress(done: int, total: int) -> None:
+    pass
+
+
+class Index:
+    """An index in a folder, which `add` creates. Threads and processes may share one."""
+
+    def __init__(self, path: PathLike | None = None, settings: Settings | None = None) -> None:
+        settings = settings or Settings()
+        folder = Path(path or settings.index).expanduser().absolute()
+        self.settings = settings.model_copy(update={"index": folder})
+        self.stores = Stores(self.settings)
+
+    def add(
+        self,
+        paths: PathLike | Iterable[PathLike],
+        *,
+        prune: bool = False,
+        model: PathLike | None = None,
+        progress: Progress = _no_progress,
+    ) -> Report:
+        """Indexes files and folders. Unchanged files are skipped, and bad ones are reported.
+
+        `prune` also drops the sources that are gone from these folders.
+        """
+        from tabsearch.indexer import pipeline
+
+        return pipeline.add(self.stores, _paths(paths), prune, _folder(model), progress)
+
+    def remove(self, paths: PathLike | Iterable[PathLike]) -> int:
+        """Drops the sources at or under these paths, and returns how many. No file is touched."""
+        from tabsearch.indexer import pipeline
+
+        return pipeline.remove(self.stores, _paths(paths))
+
+    def reindex(self, model: PathLike | None = None, progress: Progress = _no_progress) -> int:
+        """Rebuilds all vectors from the stored tables, with the default model or another."""
+        from tabsearch.indexer import pipeline
+
+        return pipeline.reindex(self.stores, _folder(model), progress)
+
+    def search(
+        self,
+        text: str | None = None,
+        *,
+        table: Table | pd.DataFrame | PathLike | None = None,
+        column: str | int | None = None,
+        entity: str | None = None,
+        where: str | Sequence[str] = (),
+        source: str | None = None,
+        joinable: bool = False,
+        k: int = 10,
+    ) -> list[Hit]:
+        """The best `k` hits for a text, an example table or one of its columns, or an entity.
+
+        `table` is a Table, a DataFrame, a file, FILE#2 for its second table, or an id.
+        """
+        conditions = [where] if isinstance(where, str) else where
+        example = None if table is None else self.example(table)
+        return self.run(Query(text, example, column, entity, conditions, source, joinable, k))
+
+    def run(self, query: Query) -> list[Hit]:
+        """Like `search`, but a table given as text is only ever an id, so it reads no file."""
+        return Search(self.stores.view(), query).hits()
+
+    def targets(self, query: Query) -> list[str]:
+        """The names of the hits that `run` gives, without the cost of their evidence."""
+        return Search(self.stores.view(), query).targets()
+
+    def example(self, table: Table | pd.DataFrame | PathLike) -> Table | str:
+        """A table, or the id that is left when the text names no file."""
+        if isinstance(table, Table):
+            return table
+        if not isinstance(table, str | os.PathLike):
+            from tabsearch.table.frames import from_pandas
+
+            return from_pandas(table)
+        from tabsearch.indexer.reading import read_named_table
+
+        return read_named_table(os.fspath(table), self.settings) or os.fspath(table)
+
+    def table(self, id: str) -> Table:
+        """A whole table, by its id or the start of it."""
+        view = self.stores.view()
+        return view.table(find_entry(view, id))
+
+    def status(self) -> Status:
+        view = self.stores.view()
+        manifest, sources = view.manifest, view.catalog.sources()
+        assert manifest.generation
+        return Status(
+            sources=sum(source.live is not None for source in sources),
+            tables=sum(source.live.tables for source in sources if source.live),
+            vectors={name: view.vectors.count(name) for name in COLLECTIONS},
+            unfinished=[manifest.locate(s.root, s.path) for s in sources if s.pending],
+            problems=[
+                f"{manifest.locate(source.root, source.path)}: {problem}"
+                for source in sources
+                if source.live
+                for problem in source.live.problems
+            ],
+            roots=manifest.roots,
+            format=manifest.format,
+            model=manifest.generation.model,
+            backbone=manifest.generation.backbone,
+            typer=manifest.typer,
+        )
+
+    def close(self) -> None:
+        self.stores.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
+    return [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
+def _folder(path: PathLike | None) -> Path | None:
+    return None if path is None else Path(path).expanduser().absolute()

@@ -1,0 +1,115 @@
+"""Retrieval by example: dense and word candidates, smoothed over their neighbours."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tabsearch.indexer.sketches import Sketch, Zone
+from tabsearch.indexer.stores import View
+from tabsearch.indexer.sweeping import mean_direction
+from tabsearch.search.matches import Matches, rarities
+from tabsearch.search.searcher import Features
+from tabsearch.store import records
+
+POOL = 100  # This many of the nearest are reranked, whatever k is.
+WORD_POOL = 30
+
+_NEIGHBOURS = 5
+_MAX_TERMS_IN_A_ZONE = 60
+
+
+@dataclass(slots=True)
+class Neighbourhood:
+    pool: list[str]
+    vectors: np.ndarray  # (pool, dimensions)
+    features: Features
+    rest: dict[str, float]  # Those beyond the pool, with their cosines.
+    is_complete: bool
+
+
+def explore(
+    view: View,
+    collection: records.Collection,
+    vector: np.ndarray,
+    by_words: Sequence[str],
+    depth: int,
+    among: Collection[str] | None,
+    own: str | None,
+) -> Neighbourhood:
+    """Searches near the example, then near the example together with its nearest neighbours."""
+
+    def visible(keys: Collection[str]) -> list[str]:
+        tables = view.catalog.entries({key.partition("#")[0] for key in keys})
+        return [key for key in keys if key.partition("#")[0] in tables and key != own]
+
+    def nearest(to: np.ndarray, limit: int) -> tuple[dict[str, float], bool]:
+        found = view.vectors.search(collection, to, limit, among)
+        keys = sorted(visible(found), key=lambda key: (-found[key], key))
+        return {key: found[key] for key in keys}, len(found) < limit
+
+    first = list(nearest(vector, POOL // 2)[0])
+    known = view.vectors.get(collection, first)
+    widened = _widen(vector, [known[key] for key in first[:_NEIGHBOURS] if key in known])
+    cosines, is_complete = nearest(widened, max(depth, 2 * POOL))
+    wanted = {*first, *list(cosines)[:POOL], *visible(by_words)}
+    known |= view.vectors.get(collection, wanted - known.keys())
+    pool = sorted(known)
+    vectors = np.array([known[key] for key in pool], np.float32).reshape(len(pool), len(vector))
+    features = {"cosine": vectors @ vector, "widened": vectors @ widened}
+    rest = {key: cosine for key, cosine in cosines.items() if key not in known}
+    return Neighbourhood(pool, vectors, features, rest, is_complete)
+
+
+def _widen(vector: np.ndarray, neighbours: list[np.ndarray]) -> np.ndarray:
+    return mean_direction(
+        [vector, *(2 * each / _NEIGHBOURS * max(each @ vector, 0) for each in neighbours)]
+    )
+
+
+def smooth(scores: np.ndarray, vectors: np.ndarray, weight: float) -> np.ndarray:
+    """Moves each score towards those of the candidate's own nearest neighbours."""
+    closeness = vectors @ vectors.T
+    np.fill_diagonal(closeness, 0)
+    nearest = np.argsort(-closeness, axis=1, kind="stable")[:, :_NEIGHBOURS]
+    pull = np.take_along_axis(closeness, nearest, axis=1).clip(min=0) * weight / _NEIGHBOURS
+    return (scores + (pull * scores[nearest]).sum(axis=1)) / (1 + pull.sum(axis=1))
+
+
+class Profile:
+    """An example's terms by zone, to compare with the same zones of candidates."""
+
+    def __init__(
+        self, view: View, field: records.WordField, sketch: Sketch, zones: Sequence[Zone]
+    ) -> None:
+        by_zone = {
+            zone: [term for term in dict.fromkeys(sketch.in_zones(zone)) if not term[0].isdigit()][
+                :_MAX_TERMS_IN_A_ZONE
+            ]
+            for zone in zones
+        }
+        self.terms = list(dict.fromkeys(term for terms in by_zone.values() for term in terms))
+        rarity = rarities(view.catalog, field, self.terms)
+        self._weights = {
+            zone: rarity * np.isin(self.terms, terms) for zone, terms in by_zone.items()
+        }
+        self._lengths = np.bincount(sketch.places["zone"], minlength=len(Zone))
+
+    def overlaps(self, sketches: Sequence[bytes]) -> Features:
+        """For each zone, from 0 to 1: much of the example is found, and little else."""
+        matches = Matches(sketches, self.terms)
+        features = {}
+        for zone, weights in self._weights.items():
+            found = matches.has(zone) @ weights / max(weights.sum(), 1e-9)
+            surplus = matches.zone_lengths[:, zone] / max(self._lengths[zone], 1)
+            features[zone.name.lower()] = found / np.sqrt(surplus.clip(min=1))
+        return features
+
+
+def ordered(neighbourhood: Neighbourhood, scores: np.ndarray) -> dict[str, float]:
+    """The pool by its scores, then the rest by their cosines, scaled to lie below the pool."""
+    result = dict(zip(neighbourhood.pool, scores.tolist(), strict=True))
+    if rest := neighbourhood.rest:
+        drop = max(max(rest.values()) - min(result.values(), default=1), 0)
+        result |= {key: cosine - drop for key, cosine in rest.items()}
+    return result

@@ -1,0 +1,1 @@
+"""The stores that live in one folder and need no server."""

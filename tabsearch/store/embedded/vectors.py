@@ -1,0 +1,156 @@
+"""Vectors in Qdrant Edge, one shard a collection."""
+
+import shutil
+import subprocess
+import sys
+import weakref
+from collections.abc import Collection as Many
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import qdrant_edge as edge
+
+from tabsearch.errors import StoreError
+from tabsearch.store.embedded.failures import failures
+from tabsearch.store.embedded.locks import Lease
+from tabsearch.store.records import COLLECTIONS, Collection, point_id
+
+_UPSERT_BATCH = 500  # Larger batches make the shard slow to open.
+# An exact scan of this many vectors takes a few milliseconds, so a graph would gain nothing.
+_MAX_UNINDEXED = 50_000
+_SEARCH = edge.SearchParams(hnsw_ef=256)
+_OPTIMIZE = (
+    "import sys, qdrant_edge; shard = qdrant_edge.EdgeShard.load(sys.argv[1]);"
+    "shard.optimize(); shard.close()"
+)
+
+
+class EdgeVectors:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._leases = {
+            name: Lease(folder / name, partial(_open, folder / name), edge.EdgeShard.close)
+            for name in COLLECTIONS
+        }
+        weakref.finalize(self, _release, self._leases.values())
+
+    @contextmanager
+    def _shard(self, collection: Collection) -> Iterator[edge.EdgeShard]:
+        advice = "If its vectors are damaged, `tabsearch reindex` rebuilds them."
+        with failures(self._folder, advice), self._leases[collection].use() as shard:
+            yield shard
+
+    def create(self, dimensions: Mapping[Collection, int]) -> None:
+        with failures(self._folder):
+            for name, size in dimensions.items():
+                (self._folder / name).mkdir(parents=True)
+                edge.EdgeShard.create(str(self._folder / name), _config(size)).close()
+
+    def upsert(self, collection: Collection, keys: Sequence[str], vectors: np.ndarray) -> None:
+        for start in range(0, len(keys), _UPSERT_BATCH):
+            batch = slice(start, start + _UPSERT_BATCH)
+            points = [
+                edge.Point(point_id(key), vector, {"key": key})
+                for key, vector in zip(keys[batch], vectors[batch].tolist(), strict=True)
+            ]
+            with self._shard(collection) as shard:
+                shard.update(edge.UpdateOperation.upsert_points(points))
+
+    def delete(self, collection: Collection, keys: Sequence[str]) -> None:
+        if keys:
+            with self._shard(collection) as shard:
+                shard.update(edge.UpdateOperation.delete_points([point_id(key) for key in keys]))
+
+    def get(self, collection: Collection, keys: Many[str]) -> dict[str, np.ndarray]:
+        wanted: dict[edge.PointId, str] = {point_id(key): key for key in keys}
+        with self._shard(collection) as shard:
+            found = shard.retrieve(list(wanted), with_payload=False, with_vector=True)
+        return {wanted[point.id]: np.array(point.vector, np.float32) for point in found}
+
+    def search(
+        self, collection: Collection, vector: np.ndarray, limit: int, among: Many[str] | None = None
+    ) -> dict[str, float]:
+        if among is not None and not among:
+            return {}
+        allowed = among and edge.HasIdCondition({point_id(key) for key in among})
+        request = edge.QueryRequest(
+            limit,
+            query=edge.Query.Nearest(vector.tolist()),
+            filter=edge.Filter(must=[allowed]) if allowed else None,
+            params=_SEARCH,
+            with_payload=True,
+        )
+        with self._shard(collection) as shard:
+            found = shard.query(request)
+        return {(point.payload or {})["key"]: point.score for point in found}
+
+    def count(self, collection: Collection) -> int:
+        with self._shard(collection) as shard:
+            return shard.count(edge.CountRequest(exact=True))
+
+    def flush(self) -> None:
+        for collection in COLLECTIONS:
+            with self._shard(collection) as shard:
+                shard.flush()
+
+    def optimize(self) -> None:
+        for collection in COLLECTIONS:
+            with self._shard(collection) as shard:
+                info = shard.info()
+            if info.points_count - info.indexed_vectors_count > _MAX_UNINDEXED:
+                self._optimize_a_copy(collection)
+
+    def _optimize_a_copy(self, collection: Collection) -> None:
+        """Optimizing freezes a shard and its process, so a child does it to a copy.
+
+        Queries go on in the original. No writes do, since the caller is the one writer.
+        """
+        path = self._folder / collection
+        copy = path.with_suffix(".copy")
+        with self._shard(collection) as shard:
+            shard.flush()
+            shutil.rmtree(copy, ignore_errors=True)
+            shutil.copytree(path, copy)
+        child = subprocess.run(
+            [sys.executable, "-P", "-c", _OPTIMIZE, copy], capture_output=True, text=True
+        )
+        if child.returncode != 0:
+            shutil.rmtree(copy)
+            raise StoreError(f"Cannot optimize {path}: {child.stderr.strip()[-300:]}")
+        with self._shard(collection):
+            copy.rename(path.with_suffix(".ready"))
+            self._leases[collection].release()
+
+    def destroy(self) -> None:
+        self.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def close(self) -> None:
+        with failures(self._folder):
+            _release(self._leases.values())
+
+
+def _config(size: int) -> edge.EdgeConfig:
+    half = edge.VectorStorageDatatype.Float16
+    return edge.EdgeConfig(
+        vectors=edge.EdgeVectorParams(size, edge.Distance.Dot, on_disk=True, datatype=half),
+        hnsw_config=edge.HnswIndexConfig(m=16, ef_construct=100, full_scan_threshold=10_000),
+    )
+
+
+def _open(path: Path) -> edge.EdgeShard:
+    # An optimized copy is swapped in here, so that a crash in mid-swap is mended before any write.
+    if (ready := path.with_suffix(".ready")).exists():
+        shutil.rmtree(path, ignore_errors=True)
+        ready.rename(path)
+    if not path.is_dir():
+        raise FileNotFoundError(f"the {path.name} collection is missing")
+    return edge.EdgeShard.load(str(path))
+
+
+def _release(leases: Iterable[Lease[edge.EdgeShard]]) -> None:
+    for lease in leases:
+        lease.release()
