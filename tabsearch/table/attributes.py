@@ -6,117 +6,22 @@ people, the column "p" holds p-values, and "Weight change" is not a weight.
 
 from __future__ import annotations
 
-import re
-from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
-from tabsearch.table.labels import Label, read_label, read_path
-from tabsearch.table.units import Unit, parse_unit
-from tabsearch.table.words import terms
-
-Words = frozenset[str]
-_ODDS_RATIO = re.compile(r"\b[aA]?OR\b")  # As "or" it would be dropped as a stop word.
-_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_MODIFIER = re.compile(r"\b(non)[- ]\w|\w[-‐ ](adjusted|free)\b|\w[-‐](based|matched|for)\b", re.I)
-
-
-@lru_cache(maxsize=16384)
-def words_of(text: str) -> Words:
-    return frozenset(terms(_ODDS_RATIO.sub("odds ratio", text).replace("Δ", " change ")))
-
-
-_SUMMARIES = words_of("mean median average sd se sem iqr")
-_COUNTS = words_of("n no number count frequency patients subjects participants cases sample")
-_FILLERS = _SUMMARIES | _COUNTS | words_of("range ci value total percent percentage level")
-_STATISTICS = words_of(
-    "p q t f z r r2 b d u df chi χ2 β beta odds hazard ratio hr rr risk irr smd fdr icc auc "
-    "coefficient correlation effect significance sd se sem deviation error iqr cv ci interval"
+from tabsearch.table.measures import Measure
+from tabsearch.table.phrases import (
+    COUNTS,
+    DERIVED,
+    STATISTICS,
+    SUMMARIES,
+    TIMES,
+    Phrase,
+    Side,
+    Words,
+    is_number,
 )
-_DERIVED = words_of(
-    "change difference diff delta loss gain reduction increase decrease improvement decline ratio"
-)
-_TIMES = words_of("duration onset")
-_NEGATIONS = re.compile(
-    r"(?:no|not|none|never|absent|negative|missing|unknown|without)\b(?!\.| of| ?\(%)", re.I
-).match
-
-
-class Phrase(NamedTuple):
-    """One header."""
-
-    words: Words  # With the other form of each abbreviation in it.
-    subject: Words  # What it is about: no units, numbers, fillers or words in brackets.
-    label: Label
-    shifts: Words  # Words that make it another attribute, such as "change".
-
-
-class Side(NamedTuple):
-    """A cell's row path or column path."""
-
-    phrases: tuple[Phrase, ...] = ()
-    words: Words = frozenset()
-    label: Label = Label()
-    required: Words = frozenset()  # If any, an attribute must have one of them.
-    levels: Words = frozenset()  # The words of "Age > 65", which name no value by themselves.
-
-    @property
-    def is_bare_count(self) -> bool:
-        """True for "Placebo › n", but not for "Number of seeds" or "n (%)"."""
-        return self.label.counts and not self.label.unit and not self.phrases[-1].subject
-
-
-class Glossary:
-    """Reads the paths of one table, with its abbreviations."""
-
-    def __init__(self, abbreviations: dict[str, str]) -> None:
-        pairs = ((words_of(short), words_of(long)) for short, long in abbreviations.items())
-        self._pairs = [(short, long) for short, long in pairs if short and long]
-
-    def side(self, path: tuple[str, ...]) -> Side:
-        side = _read_side(path)
-        if not self._pairs or (words := self.expand(side.words)) is side.words:
-            return side
-        phrases = tuple(p._replace(words=self.expand(p.words)) for p in side.phrases)
-        required, levels = self.expand(side.required), self.expand(side.levels)
-        return Side(phrases, words, side.label, required, levels)
-
-    def expand(self, words: Words) -> Words:
-        others = [s | g for s, g in self._pairs if s <= words or g <= words]
-        return words.union(*others) if others else words
-
-
-@lru_cache(maxsize=16384)
-def _read_phrase(text: str) -> Phrase:
-    words = words_of(text)
-    outside = words_of(_BRACKETS.sub(" ", text)) if "(" in text or "[" in text else words
-    shifts = words & _DERIVED | outside & _TIMES
-    if modifier := _MODIFIER.search(text):
-        shifts |= words_of(modifier[modifier.lastindex or 0])
-    return Phrase(words, frozenset(filter(_is_subject, outside)), read_label(text), shifts)
-
-
-@lru_cache(maxsize=16384)
-def _is_subject(word: str) -> bool:
-    return not (word in _FILLERS or word[0].isdigit() or (len(word) > 1 and parse_unit(word)))
-
-
-@lru_cache(maxsize=4096)
-def _read_side(path: tuple[str, ...]) -> Side:
-    if not path:
-        return Side()
-    outer, phrase, label = _read_side(path[:-1]), _read_phrase(path[-1]), read_path(path)
-    required: Words = frozenset()
-    if phrase.label.tests or phrase.label.is_spread:
-        required = phrase.words & _STATISTICS or phrase.words
-    elif label.tests:
-        required = outer.required
-    elif _NEGATIONS(path[-1]):
-        required = words_of(path[-1].split()[0])
-    levels = outer.levels
-    if phrase.label.is_level and label.is_level:
-        is_bare = outer.phrases and not phrase.subject
-        levels |= phrase.words | (outer.phrases[-1].words if is_bare else frozenset())
-    return Side((*outer.phrases, phrase), outer.words | phrase.words, label, required, levels)
+from tabsearch.table.units import Unit
 
 
 class Attribute(NamedTuple):
@@ -126,67 +31,77 @@ class Attribute(NamedTuple):
     spellings: Words  # `words`, with the other form of each abbreviation.
     unit: Unit | None
 
-    def names(self, row: Side, column: Side, is_count: bool) -> bool:
-        """`is_count` says that the number compared is a count, and not its percentage."""
+    def names(self, measure: Measure) -> bool:
+        row, column = measure.row, measure.column
         return (
-            self._is_whole(row.phrases + column.phrases)
-            and self._fits(row)
-            and self._fits(column)
+            self.words <= row.words | column.words
+            and all(not side.required or side.required & self.words for side in (row, column))
+            and self._is_whole(row.phrases + column.phrases)
+            and not any(self._is_a_level(side) or self._is_shifted(side) for side in (row, column))
             and not self._is_only_a_group(row, column)
             and not self._is_only_a_group(column, row)
-            and not (is_count and self._counts_something_else(row, column))
+            and not (self.unit is None and self._counts_something_else(measure))
         )
 
     def _is_whole(self, phrases: tuple[Phrase, ...]) -> bool:
-        """One header has all the words, or else each word is in a header that it mostly names.
+        """One header has all the words, or else each word is in a header that it half names.
 
         So "overall survival" is not the column "Overall" of the row "Progression-free survival".
         """
-        if any(self.words <= phrase.words for phrase in phrases):
+        touched = [phrase for phrase in phrases if phrase.words & self.words - phrase.asides]
+        if any(self.words <= phrase.words for phrase in touched):
             return True
-        named = (p.words for p in phrases if 2 * len(p.subject & self.spellings) >= len(p.subject))
-        return self.words - _FILLERS <= frozenset().union(*named)
-
-    def _fits(self, side: Side) -> bool:
-        if side.required and side.required.isdisjoint(self.words):
-            return False
-        if self.words & side.levels and not any(w[0].isdigit() for w in self.words & side.levels):
-            return False
-        allowed = _TIMES if self.unit and self.unit.dimension == "time" else frozenset()
-        return not any(
-            phrase.shifts - allowed and phrase.shifts.isdisjoint(self.spellings)
-            for phrase in side.phrases
-            if not phrase.label.tests
-            and (phrase.shifts & _DERIVED or not phrase.words.isdisjoint(self.words))
+        named = (
+            phrase.words
+            for phrase in touched
+            if 0 < len(phrase.subject) <= 2 * len(phrase.subject & self.spellings)
         )
+        return self.words.difference(*named) <= SUMMARIES | COUNTS | STATISTICS
+
+    def _is_a_level(self, side: Side) -> bool:
+        """Whether the words stand in "Age > 65" or "Age › 18–29", and do not name that level."""
+        if not side.label.is_level:
+            return False
+        for outer, phrase in pairwise((None, *side.phrases)):
+            if not phrase.label.is_level or any(map(is_number, phrase.words & self.words)):
+                continue
+            about = outer if outer and not phrase.subject else phrase
+            if about.words & self.words:
+                return True
+        return False
+
+    def _is_shifted(self, side: Side) -> bool:
+        """Whether a header says "change" or "age-adjusted" and the attribute does not."""
+        allowed = TIMES if self.unit and self.unit.dimension == "time" else frozenset()
+        for phrase in side.phrases:
+            shifts = phrase.shifts - allowed
+            applies = shifts & DERIVED or (shifts and phrase.words & self.words)
+            if applies and not phrase.label.tests and not shifts & self.spellings:
+                return True
+        return False
 
     def _is_only_a_group(self, side: Side, other: Side) -> bool:
         """Whether the words are found in "High dose (n = 20)", across from "Weight (kg)"."""
-        if not self.words.isdisjoint(other.words) or side.label.unit or side.required:
+        if self.words & other.words or side.required:
             return False
-        measures = [phrase for phrase in other.phrases if phrase.subject]
-        if side.label.group_size and measures and not other.label.group_size:
+        measured = [phrase for phrase in other.phrases if phrase.subject]
+        if side.label.group_size and measured and not (side.label.unit or other.label.group_size):
             return True
-        return any(p.label.is_physical for p in measures)
+        is_other_unit = other.label.is_physical and other.label.unit != side.label.unit
+        return is_other_unit and any(phrase.label.is_physical for phrase in measured)
 
-    def _counts_something_else(self, row: Side, column: Side) -> bool:
-        """Whether a count is of the people measured, or of a category under the attribute."""
-        if asks_for_count(self.words):
+    def _counts_something_else(self, measure: Measure) -> bool:
+        """Whether a cell counts the people measured, or one category under the attribute."""
+        if not measure.is_count or self.words & COUNTS:
             return False
-        for side in (row, column):
+        if measure.beside_means and measure.column.label.counts and not measure.column.label.unit:
+            return not self.words & measure.column.words
+        for side in (measure.row, measure.column):
             subjects = [phrase for phrase in side.phrases if phrase.subject]
-            if subjects and not self.words.isdisjoint(side.words):
-                if self.words.isdisjoint(subjects[-1].words) or side.words & _SUMMARIES:
+            if subjects and self.words & side.words:
+                is_measured = any(phrase.label.is_physical for phrase in side.phrases)
+                if is_measured or subjects[-1].words & SUMMARIES:
                     return True
-                if any(p.label.is_physical for p in side.phrases):
+                if not self.words & subjects[-1].words:
                     return True
         return False
-
-
-def has_summaries(columns: list[Side]) -> bool:
-    """Whether a table has columns of means, beside which a column "n" is the sample size."""
-    return any(side.words & _SUMMARIES and not side.label.counts for side in columns)
-
-
-def asks_for_count(words: Words) -> bool:
-    return not words.isdisjoint(_COUNTS)

@@ -7,9 +7,10 @@ import re
 from dataclasses import dataclass
 
 from tabsearch.errors import UsageError
-from tabsearch.table.attributes import Attribute, Words, asks_for_count, words_of
+from tabsearch.table.attributes import Attribute
 from tabsearch.table.measures import Interval, Measure, bare_scale, extent, glossary_of, measures
 from tabsearch.table.numbers import needs_decimal_comma, split_numbers, to_float
+from tabsearch.table.phrases import Words, is_number, words_of
 from tabsearch.table.prefilter import quantity_terms, term_groups
 from tabsearch.table.table import Table
 from tabsearch.table.unit_names import CURRENCY_SIGNS
@@ -42,20 +43,13 @@ class Condition:
         found = {
             measure.slot
             for measure in measures(table, glossary)
-            if self.words <= measure.row.words | measure.column.words
-            and self._is_named(measure, attribute)
-            and self._holds(measure)
+            if attribute.names(measure) and self._holds(measure)
         }
         return sorted(found)
 
     def term_groups(self) -> list[list[str]]:
         """A table can match only if its `quantity_terms` hold a term of every group."""
         return term_groups(self.words, self.wanted, self.unit)
-
-    def _is_named(self, measure: Measure, attribute: Attribute) -> bool:
-        if measure.is_sample_size and not asks_for_count(self.words):
-            return False
-        return attribute.names(measure.row, measure.column, measure.is_count and not self.unit)
 
     def _holds(self, measure: Measure) -> bool:
         quantity = measure.quantity
@@ -87,7 +81,7 @@ def parse_condition(text: str) -> Condition:
         raise _malformed(text, str(error)) from None
     words = words_of(attribute)
     words = words - _OPTIONAL_WORDS or words
-    if not 0 < len(words) <= MAX_WORDS:
+    if all(map(is_number, words)) or len(words) > MAX_WORDS:
         raise _malformed(text, f"it must start with an attribute of 1 to {MAX_WORDS} words")
     return Condition(text, words, _rounded(wanted), unit)
 

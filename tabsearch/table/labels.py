@@ -39,21 +39,28 @@ _COUNTS = re.compile(
     re.IGNORECASE,
 )
 _PERCENT_FIRST = re.compile(r"(?<!\d)% ?[(\[] ?(?:n|no\.?)(?:/n)?[)\]]", re.IGNORECASE)
+_EITHER = re.compile(r"\bor\b|[/;]|\b[nN] ?\(%")
 _AVERAGE = re.compile(r"\b(?:mean|median|average)\b|±", re.IGNORECASE)
 _TESTS = re.compile(
-    r"(?i:\b[pqtfz][- ]?(?:val|test|stat|score$|ratio)|^(?!group)(?:\w+\.? )?p\b(?![+/]|\. [a-z]|-\w{5}| ?\([mµg%])"
-    r"|\b(?:odds|hazard|risk|rate|prevalence|likelihood) ratio|relative risk|^sig(?:\b|nif)|\bchi(?:\b|2|sq)|χ"
-    r"|coefficient$|^coef|correlation|effect size|cohen|\bwald\b|^(?:test )?statistics?$"
-    r"|^(?:beta|β|df|d\.f\.|r ?\^?2|[xi] ?\^?2|rho|ρ|η|estimate$)(?![\w-]))"
-    r"|\b(?:[aAcC]?(?:OR|HR|RR|PR)|IRR|SMD|FDR|ICC|AUC|VIF)s?\b(?! ?[(,] ?b)"
-    r"|^[tFZzrUBbd](?: ?\([\dSdp9].*|[ *]*)$"
+    r"\b(?:(?i:[pqtfz][- ]{0,2}(?:val|test|stat|score$|ratio)|relative risk|effect size|cohen"
+    r"|(?:odds|hazard|risk|rate|prevalence|likelihood) ratio|chi(?:\b|2|sq)|χ|wald\b"
+    r"|coefficient$|correlation)"
+    r"|(?:[aAcC]?(?:OR|HR|RR|PR)|IRR|SMD|FDR|ICC|AUC|VIF)s?\b(?! ?[(,] ?b))"
+)
+_STARTS_AS_TEST = re.compile(
+    r"(?i:(?!group)(?:\w+\.? )?p\b(?![+/]|\. [a-z]|-\w{5}| ?\([mµg%])|sig(?:\b|nif)|coef"
+    r"|(?:test )?statistics?$|(?:beta|β|df|d\.f\.|[rxi] ?\^?2|rho|ρ|η|estimate$)(?![\w-]| \d))"
+    r"|[tFZzrUBbd](?: ?\([\dSdp9].*|[ *]*)$|r "
 )
 _SPREAD_NAME = r"\b(?:S\.?[DE]\.?M?|sd|se|(?i:st(?:andar)?d?\.? ?(?:dev|err)\w*))\b"
 _HAS_SPREAD = re.compile(rf"{_SPREAD_NAME}|±")
 _IS_SPREAD = re.compile(
-    rf"[±( ]*(?:{_SPREAD_NAME}|CV|[Vv]ariance|C\.?I|(?i:confidence int\w*))[.) ]*(?:\(.*)?"
+    rf"[±( ]*(?:{_SPREAD_NAME}|C\.?V|[Vv]ariance|C\.?I|(?i:confidence int\w*))[.) ]*(?:\(.*)?"
 ).fullmatch
-_LEVEL = re.compile(r"[<>≤≥]=? ?[-$]?\.?\d|\b(?:over|under|above|below|than|aged) \d|\d\+(?!\w)")
+_LEVEL = re.compile(
+    r"[<>≤≥]=? ?[-$]?\.?\d|\b(?:over|under|above|below|than|aged) \d|\d\+(?!\w)"
+    r"|[a-z] \d+ ?(?:-|to) ?\d+ ?(?:y|mo)"
+)
 _AMOUNT = re.compile(r"\d ?(?:[mµk]?g|mcg|IU|m[lL]|Gy)\b")
 
 _PIECES = re.compile(r"[()\[\]{};]|,(?!\d{3})|: | - | in (?=\S)")
@@ -94,22 +101,27 @@ _NEEDED_CONTEXT = {
 def read_label(text: str) -> Label:
     if len(text) > _MAX_LABEL_LENGTH:
         return NOTHING
+    text = _CONFIDENCE.sub("", plain_signs(text)) if "%" in text else plain_signs(text)
     quantity = parse_quantity(text)
     if quantity and not _SCALE.fullmatch(text.strip("()")):
         # "12 months" and "2010" say when a thing was measured, rather than how large it was.
         is_time = quantity.unit_class == "time" or is_year(text) is not None
         is_when = is_time and quantity.value is not None
         return Label(is_level=not is_when, group_size=_group_size(text))
-    text = _CONFIDENCE.sub("", plain_signs(text))
     unit, scale = _find_unit(text)
+    if unit and _LOGARITHM.search(text):
+        unit = None
     is_physical = unit not in (None, PERCENT)
+    has_spread = _HAS_SPREAD.search(text) is not None
+    if unit == PERCENT and has_spread and _EITHER.search(text):
+        unit = None  # "Mean (SD) or n (%)" leaves it to each row.
     percent_first = unit == PERCENT and _PERCENT_FIRST.search(text) is not None
     return Label(
         unit,
         scale,
         counts=not (is_physical or percent_first) and _is_count(text),
-        tests=not is_physical and _TESTS.search(text) is not None,
-        has_spread=_HAS_SPREAD.search(text) is not None,
+        tests=not is_physical and bool(_STARTS_AS_TEST.match(text) or _TESTS.search(text)),
+        has_spread=has_spread,
         is_spread=_IS_SPREAD(text) is not None,
         is_level=bool(_LEVEL.search(text) or (not is_physical and _AMOUNT.search(text))),
         group_size=_group_size(text),
@@ -156,8 +168,6 @@ def _group_size(text: str) -> float | None:
 
 def _find_unit(text: str) -> tuple[Unit | None, float]:
     """The unit of "Age (years)", "Weight, kg", "Length in cm" or "Sales (mil. dol.)"."""
-    if _LOGARITHM.search(text):
-        return None, 1.0
     name, *pieces = map(str.strip, _PIECES.split(text))
     found = [_read_piece(piece) for piece in pieces if piece and _may_be_unit(piece, text)]
     before, _, last = name.rpartition(" ")

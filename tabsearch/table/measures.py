@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tabsearch.table.abbreviations import find_abbreviations
-from tabsearch.table.attributes import Glossary, Side, has_summaries
+from tabsearch.table.phrases import SUMMARIES, Glossary, Side
 from tabsearch.table.quantity import Quantity
 from tabsearch.table.table import Table
 
@@ -30,7 +30,7 @@ class Measure(NamedTuple):
     quantity: Quantity
     row: Side
     column: Side
-    is_sample_size: bool
+    beside_means: bool  # In a table with columns of means, a column "n" is the sample size.
 
     @property
     def is_count(self) -> bool:
@@ -82,14 +82,13 @@ def measures(
 ) -> Iterator[Measure]:
     """`beside` and `above` are the paths of the cell that holds a nested table."""
     columns = [glossary.side(above + table.column_path(col)) for col in range(table.grid.width)]
-    is_summary = has_summaries(columns)
-    sizes = [is_summary and side.is_bare_count for side in columns]
+    has_means = any(side.words & SUMMARIES and not side.label.counts for side in columns)
     last_row, side = -1, Side()
     for slot, quantity in filter(_has_extent, table.quantities.items()):
         row, col = slot
         if row != last_row:
             last_row, side = row, glossary.side(beside + table.row_path(row))
-        yield Measure(slot, quantity, side, columns[col], sizes[col])
+        yield Measure(slot, quantity, side, columns[col], has_means)
     # A first column "Dose" with "5 mg" and "10 mg" labels its rows, and holds doses too.
     for col in range(table.header_cols):
         labels = table.quantity_reader.read_labels(col) if columns[col].words else ()

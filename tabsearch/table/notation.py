@@ -13,7 +13,7 @@ _CURRENCY = rf"(?:US ?\$|USD|EUR|GBP|[{CURRENCY_SIGNS}])"
 _NUMBER = rf"(?:[-+] ?)?(?:{_CURRENCY} ?[-+]?)?#"
 _MARK = r"[*∗⁎†‡§¶|‖¥♦◊^ᵃ-ᶿ↑↓]"
 _TO = r" ?(?:-|~|to|through|\.\.\.?|…) ?"
-_INTERVAL_NAME = r"(?:# ?% ?)?(?:CI|CrI|UI|IC|IQR|range|min-max)(?: ?# ?%)?[ :=,]*"
+_INTERVAL_NAME = r"(?:# ?% ?)?(?:CI|CrI|UI|IC|IQR|range|min-max)\b(?: ?# ?%)?[ :=,]*"
 # "(0/12)" is a fraction, so a slash parts two ends only after a negative one.
 _INTERVAL = (
     rf"(?:{_INTERVAL_NAME})?(?P<low>{_NUMBER}) ?%?(?:{_TO}| ?[,;:] ?| |(?<=-#) ?/ ?)"
@@ -61,6 +61,7 @@ _DETAILS = [
     _grammar(r"(?<=[)\]]),? <? ?#$"),  # A p-value.
 ]
 _BARE_INTERVAL = _grammar(rf"[(\[] ?{_INTERVAL} ?[)\]]")
+_NAMED_INTERVAL = _grammar(rf"(?={_INTERVAL_NAME})(?:{_INTERVAL})?")
 _PAIR = _grammar(rf"(?P<low>{_NUMBER}) ?[,;] ?(?P<high>{_NUMBER})$")
 _BRACKETED = re.compile(r"[(\[] ?([^()\[\]]+?) ?[)\]]")
 _UNIT_END = re.compile(rf"(?=[ ,;:(\[)\]#±+@~]|{_MARK}|-(?![1-3])|$)")
@@ -109,6 +110,9 @@ class _Reader:
         if self.take(_BARE_INTERVAL):
             self.notation.unit = PERCENT if "%" in self.shape.partition(")")[0][3:] else None
             self.take_unit()
+        elif self.take(_NAMED_INTERVAL):
+            if not self.roles:
+                return None  # "95% CI" alone is a header.
         elif brackets := _BRACKETED.match(self.shape):
             return self.read_bracketed(brackets[1], self.shape[brackets.end() :])
         elif self.take(_PAIR):

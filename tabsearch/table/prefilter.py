@@ -11,8 +11,8 @@ import zlib
 from collections import defaultdict
 from functools import lru_cache
 
-from tabsearch.table.attributes import Words
 from tabsearch.table.measures import Interval, Measure, bare_scale, extent, glossary_of, measures
+from tabsearch.table.phrases import Words, is_number
 from tabsearch.table.table import Table
 from tabsearch.table.units import PERCENT, Unit, parse_unit
 
@@ -23,22 +23,21 @@ _WORD_LENGTH = 16
 
 
 def quantity_terms(table: Table) -> set[str]:
+    """The terms to index with a table, or with a block of its rows."""
     endings: defaultdict[Words, set[str]] = defaultdict(set)
-    labels: set[Words] = set()
     for measure in measures(table, glossary_of(table)):
         row, column, found = measure.row, measure.column, _endings(measure)
-        labels.add(row.words)
-        labels.add(column.words)
+        under_row, under_column = endings[row.words], endings[column.words]
         if required := column.required or row.required:
             endings[required].update(found)
         else:
-            endings[row.words].update(found)
-            endings[column.words].update(found)
-    terms = {word[:_WORD_LENGTH] for words in labels for word in words}
+            under_row.update(found)
+            under_column.update(found)
+    by_word: defaultdict[str, set[str]] = defaultdict(set)
     for words, found_under in endings.items():
-        for word in words:
-            terms.update(map(word[:_WORD_LENGTH].__add__, found_under))
-    return terms
+        for stem in _stems(words):
+            by_word[stem] |= found_under
+    return {stem + ending for stem, held in by_word.items() for ending in ("", *held)}
 
 
 def term_groups(words: Words, wanted: Interval, unit: Unit | None) -> list[list[str]]:
@@ -47,12 +46,16 @@ def term_groups(words: Words, wanted: Interval, unit: Unit | None) -> list[list[
     first = last = 0
     if size:
         low, high = wanted.low * size, wanted.high * size
-        margin = _MARGIN if size != 1 or (unit and unit != PERCENT) else 1e-6
+        margin = 1e-6 if unit in (None, PERCENT) else _MARGIN
         first = _bucket(min(low * (1 - margin), low * (1 + margin)))
         last = _bucket(max(high * (1 - margin), high * (1 + margin)))
-    stems = sorted({word[:_WORD_LENGTH] for word in words})
+    stems = sorted(_stems(words))
     valued = [f"{stem}{tag}{bucket}" for stem in stems for bucket in range(first, last + 1)]
     return [valued, *([stem] for stem in stems if len(stems) > 1)]
+
+
+def _stems(words: Words) -> list[str]:
+    return [word[:_WORD_LENGTH] for word in words if not is_number(word)]
 
 
 def _endings(measure: Measure) -> list[str]:
@@ -65,7 +68,8 @@ def _endings(measure: Measure) -> list[str]:
     found = [_ending(None, number * bare_scale(quantity))]
     if quantity.unit:
         found.append(_ending(quantity.unit, number * quantity.scale))
-    if quantity.unit != PERCENT.name and (share := measure.share) is not None:
+    has_share = quantity.percent is not None or quantity.denominator
+    if has_share and quantity.unit != PERCENT.name and (share := measure.share) is not None:
         found.append(_ending(PERCENT.name, share))
     return found
 

@@ -36,7 +36,7 @@ def find_decimal_commas(rows: list[list[str]]) -> tuple[int, ...]:
     Cells that can be read in one way only vote for their column. A column with no majority, such as
     one of "1,234" alone, follows the rest of the table.
     """
-    if not any(may_hold_decimal_commas("\n".join(row)) for row in rows):
+    if not any(map(may_hold_decimal_commas, map("\n".join, rows))):
         return ()
     leads = [_lead_of_commas(column) for column in zip(*rows, strict=True)]
     follows_commas = sum(leads) > 1

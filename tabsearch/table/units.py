@@ -60,12 +60,15 @@ _TWO_WORDS = re.compile(
     "|".join(re.escape(name).replace("_", "[ -]") for name in _EXACT if "_" in name), re.IGNORECASE
 )
 _AREA_OR_VOLUME = re.compile(r"\b(?:(sq|square)|cu|cubic)\.? ([a-z]+)", re.IGNORECASE)
+_COUNTABLES = ("cell", "beat", "breath", "copies", "time", "count")
+# Most texts are plain words, and their first letters are enough to tell.
+_BEGINNINGS = {name[:4] for name in (*_FOLDED, *_COUNTABLES, "square", "cubic", "unit")}
 _FACTOR = re.compile(
     r" ?(?P<joint>/|per |[·*×.]|) ?(?P<multiple>\d[\d.]*)? ?"
     r"(?P<name>cmH2O|[a-zA-Z](?:[a-zA-Z_.]*_)[\w$]+|y[./]o|US\$|[°µ]?[^\W\d_]+|[%‰°$€£¥₹])"
     r"(?: ?\^? ?(?P<power>-[1-3]|(?<! )[23])(?!\d))?"
 )
-_COUNTED = re.compile(r"(?:cells?|beats?|breaths?|copies|times|counts?)(?= ?/| per |.*-1$)|1(?=/)")
+_COUNTED = re.compile(rf"(?:{'|'.join(_COUNTABLES)})s?(?= ?/| per |.*-1$)|1(?=/)")
 # Spellings that are common, though the grammar of units would read them otherwise or not at all.
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
@@ -88,7 +91,8 @@ def plain_signs(text: str) -> str:
 @lru_cache(maxsize=8192)
 def parse_unit(text: str) -> Unit | None:
     """The unit that the whole of `text` spells, such as "months", "mg/dL" or "µg kg⁻¹"."""
-    if len(text) > _MAX_UNIT_LENGTH:
+    is_other_word = text[:5].isalpha() and len(text) > 4 and text[:4].lower() not in _BEGINNINGS
+    if is_other_word or len(text) > _MAX_UNIT_LENGTH:
         return None
     text = plain_signs(text).rstrip(".").replace("° ", "°").replace("µ ", "µ")
     if text in _EXACT:

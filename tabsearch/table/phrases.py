@@ -1,0 +1,128 @@
+"""A cell's headers as sets of words, in the form that conditions are matched against."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from tabsearch.table.labels import NOTHING, Label, read_label, read_path
+from tabsearch.table.units import parse_unit
+from tabsearch.table.words import terms
+
+Words = frozenset[str]
+_NO_WORDS: Words = frozenset()
+_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_ODDS_RATIO = re.compile(r"\b[aA]?OR\b")
+_MODIFIER = re.compile(r"\b(non)[- ]\w|\w[-‐ ](adjusted|free)\b|\w[-‐](based|matched)\b", re.I)
+# The circumstances of a measurement, and the divisor of its unit.
+_ASIDE = re.compile(
+    r"(?<=\w) (?:during|after|before|since|per|at(?! least)) [^,;()]*|g\b[^,;()/]*/\w+ [^,;()]*"
+)
+_NEGATION = re.compile(
+    r"(?:no|not|none|never|absent|negative|missing|unknown|without)\b(?!\.| of| ?\(%)", re.I
+)
+
+
+@lru_cache(maxsize=16384)
+def words_of(text: str) -> Words:
+    if "OR" in text:  # As "or" it would be dropped as a stop word.
+        text = _ODDS_RATIO.sub("odds ratio", text)
+    return frozenset(terms(text.replace("Δ", " change ").replace("∆", " change ")))
+
+
+def is_number(word: str) -> bool:
+    return word[0].isdigit()
+
+
+SUMMARIES = words_of("mean median average sd se sem iqr")
+COUNTS = words_of("n no number count frequency patients subjects participants cases sample")
+STATISTICS = words_of(
+    "p q t f z r r2 b d u df chi χ2 β beta odds hazard ratio hr rr risk irr smd fdr icc auc "
+    "coefficient correlation effect significance sd se sem deviation error iqr cv ci interval"
+)
+DERIVED = words_of(
+    "change difference diff delta loss gain reduction increase decrease improvement decline ratio "
+    "vs versus"
+)
+TIMES = words_of("duration onset")
+_FILLERS = SUMMARIES | COUNTS | words_of("range ci value total percent percentage level")
+
+
+class Phrase(NamedTuple):
+    """One header. Indexing needs its words alone, so the rest is worked out on demand."""
+
+    text: str
+    words: Words  # With the other form of each abbreviation in it.
+
+    @property
+    def label(self) -> Label:
+        return read_label(self.text)
+
+    @property
+    def subject(self) -> Words:
+        """What it is about: no units, numbers, fillers or words in brackets."""
+        return _subject(self.text)
+
+    @property
+    def shifts(self) -> Words:
+        """Words that make it another attribute, such as "change"."""
+        shifts = words_of(self.text) & DERIVED | self.subject & TIMES
+        modifier = _MODIFIER.search(self.text)
+        return shifts | words_of(modifier[modifier.lastindex or 0]) if modifier else shifts
+
+    @property
+    def asides(self) -> Words:
+        """The "surgery" of "Pain after surgery"."""
+        return words_of(self.text) - words_of(_ASIDE.sub(" ", self.text))
+
+
+@lru_cache(maxsize=4096)
+def _subject(text: str) -> Words:
+    words = words_of(_BRACKETS.sub(" ", text)) - _FILLERS
+    return frozenset(w for w in words if not (is_number(w) or (len(w) > 1 and parse_unit(w))))
+
+
+class Side(NamedTuple):
+    """A cell's row path or column path."""
+
+    phrases: tuple[Phrase, ...] = ()
+    words: Words = _NO_WORDS
+    label: Label = NOTHING
+    required: Words = _NO_WORDS  # If any, an attribute must have one: "p" for a p-value.
+
+
+@lru_cache(maxsize=4096)
+def _read_side(path: tuple[str, ...]) -> Side:
+    if not path:
+        return Side()
+    text = path[-1]
+    outer, words, label = _read_side(path[:-1]), words_of(text), read_path(path)
+    required = _NO_WORDS
+    if label.is_spread or (label.tests and read_label(text).tests):
+        required = words & STATISTICS or frozenset(w for w in words if not is_number(w))
+    elif label.tests:
+        required = outer.required
+    elif negation := _NEGATION.match(text):
+        required = words_of(negation[0])
+    return Side((*outer.phrases, Phrase(text, words)), outer.words | words, label, required)
+
+
+class Glossary:
+    """Reads the paths of one table, with its abbreviations."""
+
+    def __init__(self, abbreviations: dict[str, str]) -> None:
+        pairs = ((words_of(short), words_of(long)) for short, long in abbreviations.items())
+        self._pairs = [(short, long) for short, long in pairs if short and long]
+
+    def side(self, path: tuple[str, ...]) -> Side:
+        side = _read_side(path)
+        if not self._pairs or (words := self.expand(side.words)) is side.words:
+            return side
+        phrases = tuple(Phrase(phrase.text, self.expand(phrase.words)) for phrase in side.phrases)
+        return Side(phrases, words, side.label, self.expand(side.required))
+
+    def expand(self, words: Words) -> Words:
+        """Adds the other form of each abbreviation among the words."""
+        forms = [short | long for short, long in self._pairs if short <= words or long <= words]
+        return words.union(*forms) if forms else words
