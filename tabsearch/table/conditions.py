@@ -24,7 +24,7 @@ _EXAMPLES = '"overall survival > 1 year", "age between 50 and 65" or "nausea >= 
 _BETWEEN = re.compile(r"(.*)\bbetween (.+?) and (.+)", re.IGNORECASE | re.DOTALL)
 _COMPARISON = re.compile(r"(.*[^<>=!])(>=|<=|==|[<>=≤≥])([^<>=≤≥]+)", re.DOTALL)
 _SIGN = re.compile(rf"([-+]?) ?([{CURRENCY_SIGNS}]?) ?([-+]?)")
-_MAGNITUDE = re.compile(rf"({'|'.join(MAGNITUDES)})\b ?", re.IGNORECASE)
+_MAGNITUDE = re.compile(rf"({'|'.join(MAGNITUDES)})\b ?", re.IGNORECASE | re.ASCII)
 _SECOND_CONDITION = re.compile(r"[<>=≤≥].*\d.* (?:and|or) ", re.IGNORECASE)
 _OPTIONAL_WORDS = words_of("value")  # The column of a "p value" is often just "p".
 

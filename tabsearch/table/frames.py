@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from tabsearch.table.grid import Cell, Grid
-from tabsearch.table.quantity import Quantity, parse_quantity
+from tabsearch.table.quantity import Quantity, is_year, parse_quantity
 from tabsearch.table.table import Table
 
 if TYPE_CHECKING:
@@ -91,11 +91,10 @@ def _index(paths: list[tuple[str, ...]]) -> pd.Index:
 
 
 def _label_levels(index: pd.Index) -> int:
-    """None for the row or column numbers that pandas gives by default, even after a filter."""
-    is_numbering = index.dtype.kind == "i" and index.name is None
-    return (
-        0 if is_numbering and not all(1800 <= number < 2100 for number in index) else index.nlevels
-    )
+    """0 for the row or column numbers that pandas gives by default, even after a filter."""
+    if index.dtype.kind != "i" or index.name is not None:
+        return index.nlevels
+    return int(not index.empty and all(is_year(str(number)) for number in index))
 
 
 def _texts(values: pd.Series | pd.Index) -> list[str]:

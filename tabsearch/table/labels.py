@@ -7,9 +7,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tabsearch.table.quantity import is_year, parse_quantity
-from tabsearch.table.units import MAGNITUDES, PERCENT, Unit, parse_unit, plain_signs
+from tabsearch.table.units import (
+    MAGNITUDES,
+    PERCENT,
+    Unit,
+    parse_unit,
+    plain_signs,
+    starts_with_other_word,
+)
 
-_MAX_LABEL_LENGTH = 300
+MAX_LABEL_LENGTH = 300
 
 
 class Label(NamedTuple):
@@ -69,7 +76,7 @@ _SCALE = re.compile(
     rf"(?P<money>[$€£]?) ?(?:(?P<word>{'|'.join(MAGNITUDES)}|mil|bil|thous)s?\b\.?"
     r"|(?:[×x] ?)?(?P<zeros>1?[,']?000(?:,000)*)s?(?![\d,-]| ?[mµ]?[gl]\b| to )"
     r"|(?:[×x*] ?10 ?\^?|10\^|10(?=\d\d?/))(?P<power>-?\d\d?)(?!\d))(?: of)? ?(?P<rest>.*)",
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,
 )
 _SAYS_PERCENT = re.compile(r"^(?:%|per ?cent(?:age)?s?\b)|(?<![\d ]) ?%$|\bpercent(?:age)?$", re.I)
 # What follows the unit in "mg/g dry weight" and "g DW".
@@ -82,7 +89,7 @@ _NOT_ALONE = re.compile(
     r"(?i:(?:year|month|mon|week|day|hour|second|min|bar|mole|degree)\b|\w\w?\W*$)"
     r"|[A-Z]\w?/[A-Z]|[A-Z]\d|.*\d{3}(?![\d,]|$| [a-z]{4})"
 )
-_LIST_OF_LETTERS = re.compile(r"\b[a-zA-Z] ?[;:,] ?[a-zA-Z] ?[;:,]|[A-Z]{2}, [A-Z]{2}, ")
+_LIST_OF_LETTERS = re.compile(r"\b[a-zA-Z] ?[;:,] ?[a-zA-Z] ?[;:,]|[A-Z]{2}, [A-Z]{2}, |\(y, ?n\)")
 _NEEDED_CONTEXT = {
     symbol: re.compile(context, re.IGNORECASE)
     for symbol, context in {
@@ -99,9 +106,10 @@ _NEEDED_CONTEXT = {
 
 @lru_cache(maxsize=16384)
 def read_label(text: str) -> Label:
-    if len(text) > _MAX_LABEL_LENGTH:
+    if len(text) > MAX_LABEL_LENGTH:
         return NOTHING
-    text = _CONFIDENCE.sub("", plain_signs(text)) if "%" in text else plain_signs(text)
+    text = plain_signs(text)
+    text = _CONFIDENCE.sub("", text) if "%" in text else text
     quantity = parse_quantity(text)
     if quantity and not _SCALE.fullmatch(text.strip("()")):
         # "12 months" and "2010" say when a thing was measured, rather than how large it was.
@@ -171,14 +179,20 @@ def _find_unit(text: str) -> tuple[Unit | None, float]:
     name, *pieces = map(str.strip, _PIECES.split(text))
     found = [_read_piece(piece) for piece in pieces if piece and _may_be_unit(piece, text)]
     before, _, last = name.rpartition(" ")
-    if "%" in name or not _NOT_ALONE.match(name):
+    if "%" in name or name.endswith(("ercent", "ercentage")) or not _is_other_name(name):
         found.append(_read_piece(name))
     if before[-1:].isalpha() and (_RATIO_UNIT.match(last) or last in _SURE_UNITS):
         found.append((parse_unit(last), 1.0))
+    if len(found) < 2:
+        return found[0] if found else (None, 1.0)
     # In "Age, years (%)" and "Weight (kg), n (%)" the percent sign is about other numbers.
     found.sort(key=lambda pair: (pair[0] is None, pair[0] == PERCENT))
     scale = next((scale for _, scale in found if scale != 1), 1.0)
-    return (found[0][0] if found else None), scale
+    return found[0][0], scale
+
+
+def _is_other_name(name: str) -> bool:
+    return starts_with_other_word(name) or _NOT_ALONE.match(name) is not None
 
 
 def _may_be_unit(piece: str, text: str) -> bool:

@@ -35,10 +35,10 @@ class Measure(NamedTuple):
     @property
     def is_count(self) -> bool:
         quantity = self.quantity
+        if quantity.unit or quantity.spread is not None:
+            return False
         has_share = quantity.percent is not None or quantity.denominator is not None
-        return not quantity.unit and (
-            has_share or self.row.label.counts or self.column.label.counts
-        )
+        return has_share or self.row.label.counts or self.column.label.counts
 
     @property
     def share(self) -> float | None:

@@ -23,7 +23,7 @@ _SHARE = r"(?:(?P<percent>#) ?%|% ?(?P<percent_>#))"
 
 
 def _grammar(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)
+    return re.compile(pattern, re.IGNORECASE | re.ASCII)
 
 
 _BOUND = _grammar(
@@ -65,6 +65,7 @@ _NAMED_INTERVAL = _grammar(rf"(?={_INTERVAL_NAME})(?:{_INTERVAL})?")
 _PAIR = _grammar(rf"(?P<low>{_NUMBER}) ?[,;] ?(?P<high>{_NUMBER})$")
 _BRACKETED = re.compile(r"[(\[] ?([^()\[\]]+?) ?[)\]]")
 _UNIT_END = re.compile(rf"(?=[ ,;:(\[)\]#±+@~]|{_MARK}|-(?![1-3])|$)")
+_ONE_LETTER = re.compile(r"[a-zA-Z](?![\w/])").match
 _SMALLER_PART = re.compile(r" ?,? ?# ?(?:in|ins|oz|lb|min|s|sec|days?|months?)\b")  # 5 ft 7 in
 _DATE_OR_RANK = _grammar(rf"(?:st|nd|rd|th|er)\b| ?(?:{MONTH}|[ap]\.?m)\b")
 
@@ -126,6 +127,8 @@ class _Reader:
             return None
         if money := _MONEY.match(self.shape):
             self.notation.unit = parse_unit(money[1].upper())
+        if self.notation.unit == PERCENT and "percent" in self.roles:
+            self.roles.setdefault("aside", self.roles.pop("percent"))  # 62% (33%)
         self.notation.roles = [(role, *place) for role, place in self.roles.items()]
         return self.notation
 
@@ -192,7 +195,7 @@ class _Reader:
             if not any(self.take(detail) for detail in _DETAILS):
                 self.at = before
                 return
-            if self.shape.startswith((" ", "%"), self.at):
+            if not _ONE_LETTER(self.shape, self.at):  # The g of "4 (3-5)g" is a mark.
                 self.take_unit()
 
     def is_finished(self) -> bool:

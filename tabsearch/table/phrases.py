@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from tabsearch.table.labels import NOTHING, Label, read_label, read_path
+from tabsearch.table.labels import MAX_LABEL_LENGTH, NOTHING, Label, read_label, read_path
 from tabsearch.table.units import parse_unit
 from tabsearch.table.words import terms
 
@@ -105,7 +105,8 @@ def _read_side(path: tuple[str, ...]) -> Side:
         required = outer.required
     elif negation := _NEGATION.match(text):
         required = words_of(negation[0])
-    return Side((*outer.phrases, Phrase(text, words)), outer.words | words, label, required)
+    phrase = Phrase(text[:MAX_LABEL_LENGTH], words)
+    return Side((*outer.phrases, phrase), outer.words | words, label, required)
 
 
 class Glossary:

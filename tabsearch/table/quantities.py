@@ -14,7 +14,7 @@ from tabsearch.table.numbers import (
     needs_decimal_comma,
     needs_decimal_point,
 )
-from tabsearch.table.quantity import Quantity, parse_quantity
+from tabsearch.table.quantity import Quantity, is_year, parse_quantity
 from tabsearch.table.units import PERCENT
 
 if TYPE_CHECKING:
@@ -58,13 +58,13 @@ class QuantityReader:
         self._table = table
         self._rows = table.grid.rows
         self._commas = frozenset(table.decimal_comma_columns())
-        self.column_labels = [read_path(table.column_path(col)) for col in range(table.grid.width)]
+        self._column_labels = [read_path(table.column_path(col)) for col in range(table.grid.width)]
         headers = self._rows[table.header_rows - 1] if table.header_rows else []
         self._unit_col = next(
             (col for col, text in enumerate(headers) if text.lower() in ("unit", "units")), None
         )
 
-    def row_label(self, row: int) -> Label:
+    def _row_label(self, row: int) -> Label:
         table = self._table
         label = read_path(table.row_path(row)) if table.header_cols or table.group_rows else NOTHING
         if self._unit_col is None:
@@ -72,56 +72,57 @@ class QuantityReader:
         stated = read_label(f"({self._rows[row][self._unit_col]})")
         return label._replace(unit=stated.unit or label.unit, scale=stated.scale)
 
-    def read(self, row: int, col: int, row_label: Label | None = None) -> Quantity | None:
+    def read(self, row: int, col: int) -> Quantity | None:
+        quantity = self._parse(row, col)
+        return quantity and self._complete(quantity, self._row_label(row), self._column_labels[col])
+
+    def read_all(self) -> dict[tuple[int, int], Quantity]:
+        table, found = self._table, {}
+        cols = range(table.header_cols, table.grid.width)
+        group_rows, starts_at = set(table.group_rows), table.grid.starts_at
+        for row in table.body_rows:
+            texts, across = self._rows[row], None
+            for col in () if row in group_rows else cols:
+                if texts[col] and (quantity := self._parse(row, col)) and starts_at(row, col):
+                    across = across or self._row_label(row)
+                    found[row, col] = self._complete(quantity, across, self._column_labels[col])
+        return found
+
+    def read_labels(self, col: int) -> Iterator[tuple[tuple[int, int], Quantity]]:
+        """The quantities in a column of row headers."""
+        for row in self._table.body_rows:
+            if (quantity := self._parse(row, col)) and self._table.grid.starts_at(row, col):
+                yield (row, col), self._complete(quantity, NOTHING, self._column_labels[col])
+
+    def _parse(self, row: int, col: int) -> Quantity | None:
         text = self._rows[row][col]
         quantity = parse_quantity(text, col in self._commas)
-        if quantity is None:
-            return None
-        if quantity.unit in _LETTER_UNITS and self._ends_in_group(text):
+        if quantity and quantity.unit in _LETTER_UNITS and self._ends_in_group(text):
             quantity.set_unit(None)
-        across, down = row_label or self.row_label(row), self.column_labels[col]
+        return quantity
+
+    def _complete(self, quantity: Quantity, across: Label, down: Label) -> Quantity:
         if quantity.aside is not None:
             self._explain_aside(quantity, across, down)
         if quantity.unit is None and quantity.percent is None and quantity.denominator is None:
             _inherit_unit(quantity, across, down)
         return quantity
 
-    def read_all(self) -> dict[tuple[int, int], Quantity]:
-        table, found = self._table, {}
-        cols = range(table.header_cols, table.grid.width)
-        group_rows, is_merged = set(table.group_rows), bool(table.grid.rich)
-        for row in table.body_rows:
-            if row in group_rows:
-                continue
-            texts, label = self._rows[row], self.row_label(row)
-            for col in cols:
-                quantity = self.read(row, col, label) if texts[col] else None
-                if quantity and (not is_merged or table.grid.starts_at(row, col)):
-                    found[row, col] = quantity
-        return found
-
-    def read_labels(self, col: int) -> Iterator[tuple[tuple[int, int], Quantity]]:
-        """The quantities in a column of row headers."""
-        for row in self._table.body_rows:
-            if (quantity := self.read(row, col, NOTHING)) and self._table.grid.starts_at(row, col):
-                yield (row, col), quantity
-
     def _explain_aside(self, quantity: Quantity, across: Label, down: Label) -> None:
         """Decides whether "12 (3.4)" is n (%) or mean (SD), where anything says so."""
         value, aside = quantity.value, quantity.aside
-        if value is None or aside is None:
+        if value is None or aside is None or across.percent_first or down.percent_first:
             return
         can_count = quantity.unit is None and value.is_integer() and value >= 0 and aside <= 100
         if can_count and self._is_share(value, aside, across, down):
             quantity.percent, quantity.aside = aside, None
-        elif quantity.spread is None and (
-            across.has_spread or down.has_spread or (not can_count and self._notes_say_spread)
-        ):
+            return
+        is_mean = not can_count or across.is_physical or down.is_physical
+        is_spread = across.has_spread or down.has_spread or (is_mean and self._notes_say_spread)
+        if is_spread and quantity.spread is None:
             quantity.spread, quantity.aside = aside, None
 
     def _is_share(self, count: float, share: float, across: Label, down: Label) -> bool:
-        if across.percent_first or down.percent_first:
-            return False
         if across.counts != across.has_spread:
             return across.counts
         if across.is_physical and not across.is_level:
@@ -161,13 +162,16 @@ class QuantityReader:
 def _inherit_unit(quantity: Quantity, across: Label, down: Label) -> None:
     if down.tests or across.tests:
         return
-    column_says = down.unit or down.scale != 1
-    label = down if down.counts or (column_says and across.unit != PERCENT) else across
+    column_says = (down.unit or down.scale != 1) and across.unit != PERCENT
+    label = down if column_says or (down.counts and not down.has_spread) else across
     if quantity.scale == 1:
         quantity.scale = label.scale
     if label.unit is None or (label is across and label.is_level and label.unit != PERCENT):
         return
-    # Under "n (%)" a whole number is the n, and "12 (34)" is never a percentage by itself.
-    is_whole = quantity.value is not None and quantity.value.is_integer()
-    if not (label.counts and is_whole and quantity.aside is None):
-        quantity.set_unit(label.unit)
+    # Under "n (%)" a whole number is the n, and under "Years" 2017 is a date.
+    value = quantity.value
+    if value is not None and value.is_integer():
+        is_date = label.unit.name == "year" and is_year(str(int(value)))
+        if label.counts or is_date:
+            return
+    quantity.set_unit(label.unit)

@@ -61,8 +61,9 @@ _TWO_WORDS = re.compile(
 )
 _AREA_OR_VOLUME = re.compile(r"\b(?:(sq|square)|cu|cubic)\.? ([a-z]+)", re.IGNORECASE)
 _COUNTABLES = ("cell", "beat", "breath", "copies", "time", "count")
-# Most texts are plain words, and their first letters are enough to tell.
-_BEGINNINGS = {name[:4] for name in (*_FOLDED, *_COUNTABLES, "square", "cubic", "unit")}
+_BEGINNINGS = {
+    name[:4] for name in (*_FOLDED, *_COUNTABLES, *MAGNITUDES, "square", "cubic", "unit")
+}
 _FACTOR = re.compile(
     r" ?(?P<joint>/|per |[·*×.]|) ?(?P<multiple>\d[\d.]*)? ?"
     r"(?P<name>cmH2O|[a-zA-Z](?:[a-zA-Z_.]*_)[\w$]+|y[./]o|US\$|[°µ]?[^\W\d_]+|[%‰°$€£¥₹])"
@@ -88,11 +89,15 @@ def plain_signs(text: str) -> str:
     return " ".join((text if text.isascii() else text.translate(_PLAIN)).split())
 
 
+def starts_with_other_word(text: str) -> bool:
+    """A quick test that rules out most texts as units."""
+    return len(text) > 4 and text[:5].isalpha() and text[:4].lower() not in _BEGINNINGS
+
+
 @lru_cache(maxsize=8192)
 def parse_unit(text: str) -> Unit | None:
     """The unit that the whole of `text` spells, such as "months", "mg/dL" or "µg kg⁻¹"."""
-    is_other_word = text[:5].isalpha() and len(text) > 4 and text[:4].lower() not in _BEGINNINGS
-    if is_other_word or len(text) > _MAX_UNIT_LENGTH:
+    if len(text) > _MAX_UNIT_LENGTH or starts_with_other_word(text):
         return None
     text = plain_signs(text).rstrip(".").replace("° ", "°").replace("µ ", "µ")
     if text in _EXACT:

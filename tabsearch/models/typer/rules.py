@@ -13,14 +13,13 @@ from tabsearch.table import Table
 from tabsearch.table.abbreviations import find_abbreviations
 from tabsearch.table.cell_types import CellType
 from tabsearch.table.notation import MONTH
-from tabsearch.table.quantity import Quantity
+from tabsearch.table.quantity import Quantity, is_year, parse_quantity
 
 VERSION = 1  # Raise it when the rules or the shipped lists change.
 MAX_NAME_LENGTH = 80  # A longer cell is prose, whatever it mentions.
 
 _YEAR = r"(?:1[5-9]|20)\d\d"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
-_IS_YEAR = re.compile(_YEAR).fullmatch
 _IS_DATE = re.compile(
     rf"(?:(?:\w+day,? )?(?:{_DAY}[ -])?{MONTH}\b\.?(?:[ ,-]+{_DAY}\b)?(?:[ ,-]+{_YEAR})?"
     rf"|{_YEAR}(?: ?[-–/.] ?\d\d?){{1,2}}|\d\d? ?[-/.] ?\d\d? ?[-/.] ?(?:{_YEAR}|\d\d)"
@@ -28,7 +27,7 @@ _IS_DATE = re.compile(
     r"(?:[*†]|[ T]\d\d?:.*| ?[-–(].*)?",
     re.IGNORECASE,
 ).fullmatch
-_IS_CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z]|0|.*\..*\.)\w[\w.:/-]+|https?://\S+").fullmatch
+_IS_CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z]|0\d+$|.*\..*\.)\w[\w.:/-]+|https?://\S+").fullmatch
 _IS_CITATION = re.compile(
     rf".{{2,40}}\bet\.? al\b|(?:Dr|Prof|Mrs?|Ms|Sir)\.? [A-Z]|(?:[A-Z]\. ?){{1,3}}[A-Z][a-z]{{3,}}$"
     rf"|[A-Z][a-z]+(?: (?:and|&) [A-Z][a-z]+,? |, | \()\(?{_YEAR}"
@@ -37,12 +36,12 @@ _ENDINGS = {
     CellType.DRUG: r"mab|[a-z]nib|parib|ciclib|lisib|zomib|coxib|cillin|[mx][yia]cin|cycline|azole"
     r"|statin|sartan|pril|olol|dipine|platin|taxel|rubicin|tecan|[ao]vir|gliptin|gliflozin|glutide"
     r"|azepam|caine|parin|xaban|thiazide|oxetine|triptan|setron|[ia]sone|olone|profen|dronate"
-    r"|limu|lukast|penem|fungin|tidine|[ai][bd]ine|lutamide|afil",
+    r"|limu|lukast|penem|fungin|tidine|abine|[ou]vudine|lutamide|afil",
     CellType.DISEASE: r"iti|[^i]osi|iasi|a?emia|[^r]oma|pathy|pathie|penia|algia|plasia|rrho?ea"
     r"|uria|plegia|pno?ea|cardia|phagia|rrhage|toxicity|megaly|paresi",
     CellType.TREATMENT: r"therapy|therapie|ectomy|[^a]tomy|plasty|oscopy|pexy",
-    CellType.CHEMICAL: r"[aeiy][nl]ol|[aeo]n(?:al|one)|[hpctx]ane|[lznpcd]ene|[rdxfhsm]ide|amine"
-    r"|[ofhrtly]ate(?<!rate)(?<!late)(?<!tate)|[cbtrl]ose(?<!close)|[hp]yl|sterol",
+    CellType.CHEMICAL: r"[aeiy][nl]ol|[ae]nal(?<!arsenal)|[aeo]none|[hptx]ane|[lznpcd]ene"
+    r"|[rdxfhsm]ide|amine|[ofhrtly]ate(?<!rate)(?<!late)(?<!tate)|[cbtrl]ose(?<!close)|[hp]yl|sterol",
 }
 _ENDING = re.compile(
     "[a-z]{3,}?(?:" + "|".join(f"(?P<{t.name}>{ending})" for t, ending in _ENDINGS.items()) + ")$"
@@ -91,6 +90,8 @@ class RuleTyper:
             return whole
         if _IS_DATE(text):
             return CellType.DATE
+        if quantity := parse_quantity(text):  # A header cell, which comes with none.
+            return _quantity_type(text, quantity)
         if _IS_CITATION(text):
             return CellType.PERSON
         found = self._mentions(words)
@@ -130,5 +131,5 @@ def _quantity_type(text: str, quantity: Quantity) -> CellType:
     if quantity.low is not None or quantity.high is not None or quantity.spread is not None:
         return CellType.RANGE
     if quantity.unit and quantity.unit != "percent":
-        return CellType.DATE if quantity.unit == "year" and _IS_YEAR(text) else CellType.MEASUREMENT
-    return CellType.DATE if len(text) == 4 and _IS_YEAR(text) else CellType.NUMERIC
+        return CellType.MEASUREMENT
+    return CellType.DATE if len(text) == 4 and is_year(text) else CellType.NUMERIC

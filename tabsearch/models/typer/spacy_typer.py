@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 
 from tabsearch.errors import ModelError
@@ -38,12 +39,14 @@ class SpacyTyper:
             from scispacy.abbreviation import AbbreviationDetector
         except ImportError as error:
             raise ModelError(
-                "A spaCy model needs the bio extra: pip install 'tabsearch[bio]'"
+                f"A spaCy model needs the bio extra ({error}): pip install 'tabsearch[bio]'"
             ) from error
         try:
             self._nlp = spacy.load(model, exclude=_UNUSED_PIPES)
         except (OSError, ValueError, ImportError) as error:
             raise ModelError(f"Cannot load the spaCy model {model}: {error}") from error
+        # The detector warns about its own empty matcher for each text with no abbreviation.
+        warnings.filterwarnings("ignore", r"\[W036\]", module="scispacy")
         self._rules = rules
         self._detect = AbbreviationDetector(self._nlp)
         meta = self._nlp.meta
