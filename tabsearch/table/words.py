@@ -10,9 +10,9 @@ import Stemmer
 END = "\n"
 _MAX_TERM_LENGTH = 60
 _STOP_WORDS_TEXT = """a about also an and are as at be been being between both but by can did do
-    does during each for from had has have he her his how if in into is it its many much of on or our
-    she such than that the their them then there these they this those to was we were what when
-    where which while who whom whose why will with"""
+    does during each for from had has have he her his how if in into is it its many much of on or
+    our she such than that the their them then there these they this those to was we were what
+    when where which while who whom whose why will with"""
 _STOP_WORDS = frozenset(_STOP_WORDS_TEXT.split())
 _ACCENT = re.compile("[\u0300-\u036f]")
 _THOUSANDS_COMMA = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
