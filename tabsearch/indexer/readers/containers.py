@@ -2,27 +2,33 @@
 
 import bz2
 import gzip
+import io
+import json
 import lzma
 import tarfile
 import zipfile
 import zlib
-from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
+from itertools import count
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import Any
 
 from tabsearch.errors import UnreadableError
 from tabsearch.indexer.readers import limits
-from tabsearch.indexer.readers.formats import format_of, suffix_of, unsupported
+from tabsearch.indexer.readers.formats import EMPTY, format_of, suffix_of, unsupported
 from tabsearch.indexer.readers.part import Part
+from tabsearch.indexer.readers.signatures import PROTECTED
 
-_DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
+Stream = Any  # A binary file with `peek`, for which typing has no name.
+
+_DECOMPRESSORS: dict[str, Callable[[Stream], Stream]] = {
     ".gz": gzip.open,
     ".xz": lzma.open,
     ".bz2": bz2.open,
 }
 _ARCHIVES = {".zip", ".tar", ".tgz", ".txz", ".tbz2"}
-_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+_DAMAGE = (EOFError, ValueError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+_LEAST_CHARGE = 1024  # For a line or member, so that billions of tiny ones pass the limit too.
 
 
 def is_supported(name: str) -> bool:
@@ -37,42 +43,90 @@ def split_file(path: Path) -> Iterator[Part]:
     if not is_supported(path.name):
         raise unsupported(path.name)
     try:
+        size = path.stat().st_size
+        if size == 0:
+            raise UnreadableError(EMPTY)
+        if format_of(path.name) not in (None, "jsonl"):
+            limits.require_size(size, limits.MAX_DOCUMENT_BYTES, "one document")
         with path.open("rb") as stream:
-            yield from _split(stream, path.name, member="", depth=0)
+            parts = _Unpacker(size).split(stream, path.name, member="", depth=0)
+            if (first := next(parts, None)) is None:
+                raise UnreadableError("it holds no record, and no file of a supported kind")
+            yield first
+            yield from parts
+    except NotImplementedError as error:
+        raise UnreadableError(f"packed in a way that is not supported ({error})") from error
     except (OSError, *_DAMAGE) as error:
-        system_cause = getattr(error, "strerror", None)
-        raise UnreadableError(system_cause or f"damaged or cut short ({error})") from error
+        cause = getattr(error, "strerror", "") or f"damaged, cut short or wrongly named ({error})"
+        raise UnreadableError(cause[:1].lower() + cause[1:]) from error
 
 
-def _split(stream: IO[bytes], name: str, member: str, depth: int) -> Iterator[Part]:
-    suffix = suffix_of(name)
-    if suffix in _DECOMPRESSORS:
-        with _DECOMPRESSORS[suffix](stream) as plain:
-            yield from _split(plain, PurePosixPath(name).stem, member, depth)
-    elif suffix in _ARCHIVES:
-        limits.require_within(depth + 1, limits.MAX_ARCHIVE_NESTING, "archives inside each other")
-        for path, inner in (_zip_members if suffix == ".zip" else _tar_members)(stream):
-            inside = PurePosixPath(member, path.lstrip("/"))
-            yield from _split(inner, inside.name, str(inside), depth + 1)
-    elif format_of(name) == "jsonl":
-        for line, record in enumerate(stream, 1):
-            if not record.isspace():
-                yield Part(name, record.removeprefix(BOM_UTF8), member, line)
-    else:
-        yield Part(name, stream.read(), member)
+class _Unpacker:
+    def __init__(self, packed_size: int) -> None:
+        self._limit = limits.MAX_UNPACKED_BYTES + limits.MAX_UNPACKING_RATIO * packed_size
+        self._unpacked = 0
+
+    def split(self, stream: Stream, name: str, member: str, depth: int) -> Iterator[Part]:
+        suffix = suffix_of(name)
+        if suffix in _DECOMPRESSORS:
+            with _DECOMPRESSORS[suffix](stream) as plain:
+                yield from self.split(plain, PurePosixPath(name).stem, member, depth)
+        elif suffix in _ARCHIVES:
+            limits.require_within(depth + 1, limits.MAX_ARCHIVE_NESTING, "nested archives")
+            members = self._zip_members if suffix == ".zip" else self._tar_members
+            for path, inner in members(stream):
+                inside = PurePosixPath(member, path.encode(errors="replace").decode().lstrip("/"))
+                yield from self.split(inner, inside.name, str(inside), depth + 1)
+        elif format_of(name) == "jsonl":
+            yield from self._records(stream, name, member)
+        else:
+            # One byte too many makes `read_part` refuse this member, and not the whole archive.
+            data = _read_at_most(stream, limits.MAX_DOCUMENT_BYTES + 1)
+            self._charge(len(data))
+            yield Part(name, data, member)
+
+    def _charge(self, size: int) -> None:
+        self._unpacked += max(size, _LEAST_CHARGE)
+        limits.require_size(self._unpacked, self._limit, "what a file of this size unpacks to")
+
+    def _records(self, stream: Stream, name: str, member: str) -> Iterator[Part]:
+        encoding = json.detect_encoding(stream.peek(4)[:4])
+        with io.TextIOWrapper(stream, encoding, errors="surrogateescape") as lines:
+            for line in count(1):
+                if not (record := lines.readline(limits.MAX_DOCUMENT_BYTES + 1)):
+                    return
+                limits.require_size(len(record), limits.MAX_DOCUMENT_BYTES, "one line")
+                self._charge(len(record))
+                if not record.isspace():
+                    yield Part(name, record.encode(errors="surrogateescape"), member, line)
+
+    def _zip_members(self, stream: Stream) -> Iterator[tuple[str, Stream]]:
+        with zipfile.ZipFile(stream) as archive:
+            for entry in archive.infolist():
+                if _is_wanted(entry.filename) and not entry.is_dir():
+                    if entry.flag_bits & 1:
+                        raise UnreadableError(PROTECTED)
+                    with archive.open(entry) as inner:
+                        yield entry.filename, inner
+
+    def _tar_members(self, stream: Stream) -> Iterator[tuple[str, Stream]]:
+        with tarfile.open(fileobj=stream, mode="r:*") as archive:
+            while entry := archive.next():
+                archive.members.clear()  # type: ignore[attr-defined]  # Else it keeps them all.
+                if entry.isfile() and _is_wanted(entry.name):
+                    yield entry.name, archive.extractfile(entry)
+                else:
+                    self._charge(entry.size)  # Passing over it means unpacking it.
 
 
-def _zip_members(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
-    with zipfile.ZipFile(stream) as archive:
-        for entry in archive.infolist():
-            if is_supported(entry.filename):
-                with archive.open(entry) as inner:
-                    yield entry.filename, inner
+def _read_at_most(stream: Stream, size: int) -> bytes:
+    """In pieces, since `read(size)` sets all of `size` aside first."""
+    data = io.BytesIO()
+    while piece := stream.read(min(size - data.tell(), limits.MB)):
+        data.write(piece)
+    return data.getvalue()
 
 
-def _tar_members(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
-    with tarfile.open(fileobj=stream, mode="r|*") as archive:
-        for entry in archive:
-            if entry.isfile() and is_supported(entry.name):
-                if inner := archive.extractfile(entry):
-                    yield entry.name, inner
+def _is_wanted(member: str) -> bool:
+    """Leaves out the side files of macOS and the lock files of Office."""
+    return is_supported(member) and not PurePosixPath(member).name.startswith(("._", "~$"))

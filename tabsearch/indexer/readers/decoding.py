@@ -1,7 +1,22 @@
 """Bytes to text."""
 
+import re
+
 import chardet
+
+# A few ± or £ among ASCII fit dozens of code pages equally well. The others are candidates only
+# where a document names its encoding or has words in another script.
+_USUAL = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_OTHER_EVIDENCE = re.compile(rb"charset ?=|encoding ?=|[\x80-\xff]{4}", re.I)
+
+
+def encoding_of(data: bytes) -> str:
+    candidates = None if _OTHER_EVIDENCE.search(data, 0, 20_000) else _USUAL
+    found = chardet.detect(
+        data, max_bytes=len(data), include_encodings=candidates, prefer_superset=True
+    )
+    return found["encoding"] or "utf-8"
 
 
 def decode(data: bytes) -> str:
-    return data.decode(chardet.detect(data)["encoding"] or "utf-8", errors="replace")
+    return data.decode(encoding_of(data), errors="replace")

@@ -12,7 +12,9 @@ from tabsearch.table import Cell, Markup
 _RAISED, _FOOTNOTE, _END = "\ufdd0", "\ufdd1", "\ufdd2"
 _WRAPPED = re.compile(f"([{_RAISED}{_FOOTNOTE}])([^{_END}]*){_END}")
 _UNWRAP = dict.fromkeys(map(ord, _RAISED + _FOOTNOTE + _END))
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060-\u2064\ufeff\x00-\x08]")
+_INVISIBLE = re.compile(
+    "[\u00ad\u200b\u200e\u200f\u2060-\u2064\ufeff\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]"
+)
 
 _SIGNED = re.compile(r"[-+−–‐‑] ?\d+(?:[.,/]\d+)?")
 _UNSIGNED = re.compile(r"\d+(?:[./]\d+)?")

@@ -27,9 +27,9 @@ _SPAN = re.compile(r"\s*(\d{1,9})")
 _WIDEST_SPAN = 1000  # As in the HTML standard.
 
 
-def read_table(element: Element, depth: int = 0) -> Table:
+def read_table(element: Element, allowance: limits.Allowance, depth: int = 0) -> Table:
     limits.require_within(depth, limits.MAX_TABLE_NESTING, "tables inside each other")
-    layout, origin_rows, start = _Layout(depth), [], 0
+    layout, origin_rows, start = _Layout(allowance, depth), [], 0
     for markup, rows in _row_groups(element):
         shown = [n for n, row in enumerate(rows) if not (row.keys() and is_hidden(row))]
         for place, n in enumerate(shown):
@@ -73,12 +73,13 @@ def _row_groups(table: Element) -> list[tuple[int, list[Element]]]:
 
 
 class _Layout:
-    def __init__(self, depth: int) -> None:
+    def __init__(self, allowance: limits.Allowance, depth: int) -> None:
+        self._allowance = allowance
         self._depth = depth
         self._rows: list[list[str]] = []
         self._rich: list[Cell] = []
         self._taken: set[tuple[int, int]] = set()  # By cells from the rows above.
-        self._spanned = self._width = 0
+        self._width = 0
         self._banners: list[Cell] = []  # Cells alone in their row, often spanning "enough" columns.
 
     def add_row(self, element: Element, group: int, rows_left: int) -> None:
@@ -87,12 +88,11 @@ class _Layout:
         for source in own_cells(element):
             while taken and (row, len(texts)) in taken:
                 texts.append("")
-            if group or source.tag == "th" or len(source) or source.keys():
+            text = source.text or ""
+            if group or source.tag == "th" or len(source) or source.keys() or text[:1].isspace():
                 self._add_cell(source, texts, group, rows_left)
-            elif not (text := source.text or "")[:1].isspace():
-                texts.append(collapse(text))
             else:
-                self._add_cell(source, texts, group, rows_left)
+                texts.append(collapse(text))
         self._rows.append(texts)
         last = self._rich[-1] if self._rich else None
         if last and last.row == row and last.col_span == len(texts) > 1:
@@ -126,7 +126,7 @@ class _Layout:
             markup |= content.bold * _BOLD | content.italic * _ITALIC
         cell = make_cell(len(self._rows), col, raw, _MARKUPS[markup], content.indent if raw else 0)
         for element in content.tables:
-            inner = read_table(element, self._depth + 1)
+            inner = read_table(element, self._allowance, self._depth + 1)
             if inner.grid.height > 1 or any(inner.nested()):
                 cell.nested += (inner,)
             else:  # One row only lines up a few words or icons.
@@ -144,8 +144,7 @@ class _Layout:
             blocked = next((col for col in cols if (cell.row, col) in self._taken), cols.stop)
             cols = range(cell.col, blocked)
             cell.col_span = len(cols)
-        self._spanned += cell.row_span * cell.col_span
-        limits.require_within(self._spanned, limits.MAX_SPANNED_SLOTS, "slots in merged cells")
+        self._allowance.take_span(cell.row_span, cell.col_span)
         for row in range(cell.row + 1, cell.row + cell.row_span):
             self._taken.update((row, col) for col in cols)
 
@@ -154,7 +153,7 @@ class _Layout:
             for cell in self._banners:
                 cell.col_span = min(cell.col_span, self._width)
                 del self._rows[cell.row][cell.col_span :]
-        limits.require_shape(len(self._rows), max(map(len, self._rows), default=0))
+        self._allowance.take_grid(len(self._rows), max(map(len, self._rows), default=0))
         return Grid.from_rows(self._rows, self._rich)
 
 

@@ -13,16 +13,17 @@ if TYPE_CHECKING:
 _BOLD = {"b", "strong", "bold"}
 _ITALIC = {"i", "em", "italic"}
 _UNSEEN = {"script", "style", "template", "noscript", "select", "svg", "annotation", "alt-text"}
-_BLOCKS = {
+BLOCKS = {
     *("br", "hr", "p", "div", "li", "ul", "ol", "dl", "dt", "dd", "pre", "blockquote", "center"),
     *("h1", "h2", "h3", "h4", "h5", "h6", "section", "figure", "figcaption", "caption", "tr", "td"),
     *("th", "break", "list", "list-item", "def-item", "term", "def", "title", "label", "fn"),
 }
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|mso-hide\s*:\s*all", re.I)
+HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|mso-hide\s*:\s*all", re.I)
 _HIDDEN_CLASSES = {
     *("sortkey", "hidden", "d-none", "sr-only", "visually-hidden", "wb-inv"),
     *("mw-editsection", "navbar"),
 }
+_ON_DESKTOP = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:table|block|inline|flex)")
 _BOLD_STYLE = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)", re.I)
 _ITALIC_STYLE = re.compile(r"font-style\s*:\s*italic", re.I)
 _RAISED_STYLE = re.compile(r"vertical-align\s*:\s*super", re.I)
@@ -33,10 +34,13 @@ _SPACES_PER_UNIT = {"em": 4, "rem": 4, "px": 0.25, "pt": 0.33, "in": 24, "cm": 9
 
 
 def is_hidden(element: Element) -> bool:
-    return (
-        element.get("hidden") is not None
-        or bool(_HIDDEN_STYLE.search(element.get("style", "")))
-        or not _HIDDEN_CLASSES.isdisjoint(element.get("class", "").split())
+    if element.get("hidden") is not None:
+        return True
+    if (style := element.get("style")) and HIDDEN_STYLE.search(style):
+        return True
+    names = element.get("class")
+    return bool(
+        names and not _HIDDEN_CLASSES.isdisjoint(names.split()) and not _ON_DESKTOP.search(names)
     )
 
 
@@ -86,7 +90,7 @@ class Content:
         tag, has_attributes = element.tag, element.keys()
         if tag in _UNSEEN or (has_attributes and is_hidden(element)):
             return
-        if tag in _BLOCKS:
+        if tag in BLOCKS:
             self._pieces.append("\n")
             self._enter(element, bold, italic)
             self._pieces.append("\n")
@@ -95,6 +99,11 @@ class Content:
             self._pieces.append("\n")
         elif has_attributes and _is_footnote_link(element):
             self._pieces.append(footnote(Content(element).raw))
+        elif tag == "mfrac":
+            self._pieces.append("/".join(Content(term).raw.strip() for term in element))
+        elif tag in ("msup", "msubsup") and len(element) > 1:
+            *base, power = (Content(term).raw.strip() for term in element)
+            self._pieces += [*base, superscript(power)]
         elif tag == "sup" or (has_attributes and _RAISED_STYLE.search(element.get("style", ""))):
             raised = Content(element).raw if len(element) else element.text or ""
             is_link = len(element) and any(map(_is_link, element))

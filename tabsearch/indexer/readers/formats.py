@@ -4,15 +4,30 @@ from importlib import import_module
 from pathlib import PurePosixPath
 
 from tabsearch.errors import UnreadableError, UnsupportedError
+from tabsearch.indexer.readers import limits
+from tabsearch.indexer.readers.display import collapse
 from tabsearch.indexer.readers.part import Part
+from tabsearch.indexer.readers.signatures import require_content_fits_name
 from tabsearch.table import Table
 
-# Module: (the format's name in messages, its suffixes). A module is imported on first use.
+# Module: (the format's name in messages, its suffixes with the usual one first).
 FORMATS = {
     "html": ("HTML", ".html .htm .xhtml"),
-    "jsonl": ("JSON Lines", ".jsonl .ndjson"),
+    "jats": ("XML", ".xml .nxml"),
+    "markdown": ("Markdown", ".md .markdown"),
+    "docx": ("DOCX", ".docx .docm"),
+    "pdf": ("PDF", ".pdf"),
+    "csv": ("CSV", ".csv .tsv .tab .psv"),
+    "xlsx": ("XLSX", ".xlsx .xlsm"),
+    "xls": ("XLS", ".xls"),
+    "ods": ("ODS", ".ods"),
+    "json": ("JSON", ".json"),
+    "jsonl": ("JSON", ".jsonl .ndjson"),
 }
 _MODULES = {suffix: module for module, (_, names) in FORMATS.items() for suffix in names.split()}
+
+EMPTY = "the file is empty"
+_BLANK_BYTES = b" \t\r\n\x00\xef\xbb\xbf\xff\xfe"  # With byte-order marks.
 
 
 def suffix_of(name: str) -> str:
@@ -34,17 +49,22 @@ def read_part(part: Part) -> list[Table]:
     module = format_of(part.name)
     if module is None:
         raise unsupported(part.name)
-    if not part.data or part.data.isspace():
-        raise UnreadableError("the file is empty")
+    kind, suffixes = FORMATS[module]
+    limits.require_size(len(part.data), limits.MAX_DOCUMENT_BYTES, "one document")
+    if not part.data.lstrip(_BLANK_BYTES):
+        raise UnreadableError(EMPTY)
+    require_content_fits_name(part.data, suffixes.split()[0])
     try:
         tables: list[Table] = import_module(f"{__package__}.{module}").read(part)
     except UnreadableError:
         raise
+    except RecursionError as error:
+        raise UnreadableError("its elements are nested too deeply") from error
     except MemoryError as error:
         raise UnreadableError("too large for the memory that is free") from error
     except Exception as error:  # Format libraries raise anything at all on a damaged file.
-        cause = f"damaged or cut short: not valid {FORMATS[module][0]} ({str(error)[:200]})"
-        raise UnreadableError(cause) from error
+        detail = collapse(str(error))[:200] or type(error).__name__
+        raise UnreadableError(f"damaged or cut short: not valid {kind} ({detail})") from error
     for table in tables:
         table.context.member = part.member
     return tables

@@ -2,37 +2,95 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from lxml import etree
 
+from tabsearch.errors import UnreadableError
 from tabsearch.indexer.readers import limits
-from tabsearch.indexer.readers.element_table import read_table
-from tabsearch.indexer.readers.element_text import text_of
+from tabsearch.indexer.readers.display import collapse
+from tabsearch.indexer.readers.element_text import HIDDEN_STYLE, text_of
+from tabsearch.indexer.readers.flow import tables_in_flow
 from tabsearch.indexer.readers.part import Part
 from tabsearch.table import Context, Table
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
+_PMCID = re.compile(r"/(PMC\d+)")
+_CONDITIONAL_RULES = re.compile(r"@media[^{}]*+\{(?:[^{}]*+\{[^{}]*+\})*+")
+_CLASS_SELECTOR = re.compile(r"(?:span)?\.([\w-]+)")
+
 
 def read(part: Part) -> list[Table]:
-    from tabsearch.indexer.readers.decoding import decode
+    from tabsearch.indexer.readers.decoding import decode  # Records and Word files do without it.
 
-    return page_tables(parse_page(decode(part.data)))
+    text = decode(part.data)
+    page = parse_page(text)
+    _require_whole(text.lower())
+    _apply_hiding_rules(page)
+    context = context_of(page)
+    tables = tables_in_flow(page, context)
+    if not tables and _is_only_a_table(page):
+        return tables_in_flow(page, context, is_data=lambda _: True)
+    return tables
 
 
 def parse_page(text: str) -> Element:
-    limits.require_size(len(text), limits.MAX_MARKUP_BYTES, "HTML")
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    return etree.fromstring(text.encode(errors="replace"), parser)
+    if "\x00" in text[:4096]:
+        raise UnreadableError("wrongly named or damaged: it is not text")
+    markup = text.encode(errors="replace")
+    limits.require_parseable(markup)
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
+    page = etree.fromstring(markup, parser)
+    for error in parser.error_log:  # type: ignore[attr-defined]
+        if error.level_name == "FATAL":  # The parser has dropped the rest.
+            raise UnreadableError(f"the HTML cannot be read to its end ({error.message.strip()})")
+    return etree.Element("html") if page is None else page
 
 
-def page_tables(page: Element) -> list[Table]:
-    tables = []
-    for element in page.xpath("//table[not(ancestor::table)]"):  # type: ignore[union-attr]
-        table = read_table(element)  # type: ignore[arg-type]
-        table.context = Context(text_of(page.find(".//title")), text_of(page.find(".//h2")))
-        table.notes = [text_of(p) for p in element.itersiblings("p")]  # type: ignore[union-attr]
-        tables.append(table)
-    return tables
+def context_of(page: Element) -> Context:
+    meta = {
+        (tag.get("name") or tag.get("property") or "").lower(): collapse(tag.get("content", ""))
+        for tag in page.iter("meta")
+    }
+    title = meta.get("citation_title") or text_of(next(page.iter("title"), None))
+    url = meta.get("citation_fulltext_html_url") or meta.get("og:url", "")
+    pmcid = _PMCID.search(url)
+    return Context(
+        title=title or text_of(next(page.iter("h1"), None)),
+        doi=meta.get("citation_doi", ""),
+        pmcid=pmcid[1] if pmcid else "",
+        url=url,
+    )
+
+
+def _require_whole(text: str) -> None:
+    """The parser would close the table, and a number cut in two would pass for a value."""
+    end = max(text.rfind(tag) for tag in ("</table", "</body", "</html"))
+    if "<html" in text and text.rfind("<table") > end:
+        raise UnreadableError("cut short: the page ends inside a table")
+
+
+def _apply_hiding_rules(page: Element) -> None:
+    """Hides the spans in cells, such as sort keys, that a style sheet hides by their class."""
+    sheet = _CONDITIONAL_RULES.sub("", "".join(style.text or "" for style in page.iter("style")))
+    hidden = {
+        found[1]
+        for selectors, _, body in (rule.partition("{") for rule in sheet.split("}"))
+        if HIDDEN_STYLE.search(body)
+        for selector in selectors.split(",")
+        if (found := _CLASS_SELECTOR.fullmatch(selector.strip()))
+    }
+    for span in page.iter("span") if hidden else ():
+        if not hidden.isdisjoint(span.get("class", "").split()):
+            span.set("hidden", "")
+
+
+def _is_only_a_table(page: Element) -> bool:
+    """With nothing else on the page, even one row or column is not there to lay anything out."""
+    tables = list(page.iter("table"))
+    return len(tables) == 1 and next(tables[0].iter("a", "p", "h1", "h2"), None) is None

@@ -1,15 +1,21 @@
 """The sizes past which a file is refused. docs/formats.md states them."""
 
+from dataclasses import dataclass
+
 from tabsearch.errors import UnreadableError
 
 MB = 1024 * 1024
 
 MAX_DOCUMENT_BYTES = 256 * MB  # One file, archive member or record, after decompression.
-MAX_MARKUP_BYTES = 64 * MB  # A document that is parsed into a tree, at up to 20 times its size.
-MAX_UNPACKED_BYTES = 2048 * MB  # The XML inside one workbook, which is streamed.
+MAX_MARKUP_BYTES = 48 * MB  # A document that is parsed into a tree, at many times its size.
+MAX_MARKUP_TAGS = 6_000_000
+MAX_STREAMED_ELEMENT_BYTES = 32 * MB
+MAX_MARKDOWN_BYTES = 8 * MB
+MAX_UNPACKED_BYTES = 1024 * MB  # The XML inside one workbook, which is streamed.
+MAX_UNPACKING_RATIO = 200  # An archive may unpack to MAX_UNPACKED_BYTES plus this times its size.
 MAX_CELLS = 20_000_000  # In one document, with spans expanded and empty slots counted.
 MAX_COLUMNS = 16_384
-MAX_SPANNED_SLOTS = 2_000_000  # Covered by merged cells, in one table.
+MAX_SPANNED_SLOTS = 2_000_000  # Covered by merged cells, in one document.
 MAX_TABLE_NESTING = 16
 MAX_ARCHIVE_NESTING = 4
 MAX_PDF_PAGES = 5_000
@@ -25,6 +31,26 @@ def require_size(size: int, limit: int, what: str) -> None:
         raise UnreadableError(f"larger than the limit of {limit // MB:,} MB for {what}")
 
 
-def require_shape(height: int, width: int) -> None:
-    require_within(width, MAX_COLUMNS, "columns")
-    require_within(height * width, MAX_CELLS, "cells")
+def require_parseable(markup: bytes) -> None:
+    require_size(len(markup), MAX_MARKUP_BYTES, "HTML or XML")
+    require_within(markup.count(b"<"), MAX_MARKUP_TAGS, "tags")
+
+
+@dataclass(slots=True)
+class Allowance:
+    """Counts one document's cells before they are made, since a few bytes can ask for billions."""
+
+    cells: int = 0
+    spanned: int = 0
+
+    def check_grid(self, height: int, width: int) -> None:
+        require_within(width, MAX_COLUMNS, "columns")
+        require_within(self.cells + height * width, MAX_CELLS, "cells")
+
+    def take_grid(self, height: int, width: int) -> None:
+        self.check_grid(height, width)
+        self.cells += height * width
+
+    def take_span(self, height: int, width: int) -> None:
+        self.spanned += height * width
+        require_within(self.spanned, MAX_SPANNED_SLOTS, "slots in merged cells")

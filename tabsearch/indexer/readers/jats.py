@@ -1,0 +1,128 @@
+"""JATS and BITS articles, as PubMed Central ships them, and other XML with the same tables."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from tabsearch.errors import UnsupportedError
+from tabsearch.indexer.readers import limits
+from tabsearch.indexer.readers.captions import label_of
+from tabsearch.indexer.readers.decoding import decode
+from tabsearch.indexer.readers.element_table import read_table
+from tabsearch.indexer.readers.element_text import text_of
+from tabsearch.indexer.readers.part import Part
+from tabsearch.indexer.readers.xml_tree import parse_xml
+from tabsearch.table import Context, Table
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element as Element
+
+_ARTICLES = ("article", "book", "book-part-wrapper")
+_TEX_BODY = re.compile(r"\\begin\{document\}(.*)\\end\{document\}", re.S)
+
+
+def read(part: Part) -> list[Table]:
+    root = parse_xml(decode(part.data).strip().encode(errors="replace"), "utf-8")
+    if root.tag == "html":
+        from tabsearch.indexer.readers import html
+
+        return html.read(part)
+    _simplify(root)
+    articles = [a for a in root.iter(*_ARTICLES) if next(a.iterancestors(*_ARTICLES), None) is None]
+    allowance = limits.Allowance()
+    tables = [table for article in articles or [root] for table in _tables(article, allowance)]
+    if not tables and not articles:
+        raise UnsupportedError(f"this XML is not a JATS article (its root is <{root.tag}>)")
+    return tables
+
+
+def _tables(article: Element, allowance: limits.Allowance) -> Iterator[Table]:
+    context = _context_of(article)
+    citations: dict[str, Element] = {}
+    for link in article.iter("xref"):
+        for target in link.get("rid", "").split():
+            citations.setdefault(target, link)
+    for element in article.iter("table"):
+        if next(element.iterancestors("table"), None) is not None:
+            continue
+        table = read_table(element, allowance)
+        if not table.grid.width:
+            continue
+        wraps = list(element.iterancestors("table-wrap", "table-wrap-group"))[::-1]
+        headings = [text_of(wrap.find(tag)) for wrap in wraps for tag in ("label", "caption")]
+        table.caption = " ".join(filter(None, [*headings, table.caption]))
+        table.notes = [note for wrap in wraps for note in _notes_of(wrap)]
+        # A table that floats at the end belongs to the section that first cites it.
+        cited_at = (citations.get(wrap.get("id", "")) for wrap in wraps)
+        section = _section_of(element) or next(filter(None, map(_section_of, cited_at)), "")
+        label = label_of(table.caption) or (headings[0] if headings else "")
+        table.context = replace(context, section=section, label=label)
+        yield table
+
+
+def _context_of(article: Element) -> Context:
+    meta = next(article.iter("article-meta", "book-meta"), article)
+    ids = {tag.get("pub-id-type"): text_of(tag) for tag in meta.findall("article-id")}
+    pmcid = ids.get("pmcid") or ids.get("pmc") or ""
+    return Context(
+        title=text_of(next(meta.iter("article-title", "book-title"), None)),
+        doi=ids.get("doi", ""),
+        pmcid=f"PMC{pmcid}" if pmcid.isdigit() else pmcid,
+    )
+
+
+def _section_of(element: Element | None) -> str:
+    sections = () if element is None else element.iterancestors("sec", "app", "boxed-text")
+    return next(filter(None, (text_of(section.find("title")) for section in sections)), "")
+
+
+def _notes_of(wrap: Element) -> Iterator[str]:
+    for foot in wrap.iterchildren("table-wrap-foot", "attrib"):
+        groups = [list(child) if child.tag == "fn-group" else [child] for child in foot]
+        is_one_text = foot.tag == "attrib" or (foot.text or "").strip()
+        notes = [foot] if is_one_text else [note for group in groups for note in group]
+        yield from filter(None, map(text_of, notes))
+
+
+def _simplify(root: Element) -> None:
+    """Rewrites the other ways to mark up a table into the XHTML one."""
+    for group in list(root.iter("tgroup")):
+        _rewrite_oasis(group)
+    for array in root.iter("array"):
+        if array.find("tbody") is not None:
+            array.tag = "table"
+    for formula in root.iter("tex-math"):
+        if body := _TEX_BODY.search(formula.text or ""):
+            formula.text = body[1].strip().strip("$")
+    for choices in list(root.iter("alternatives")):
+        best = next(choices.iter("table", "math"), None)
+        for choice in list(choices) if best is not None else ():
+            if best is not choice and best not in choice.iter("table", "math"):
+                choices.remove(choice)
+
+
+def _rewrite_oasis(group: Element) -> None:
+    """The OASIS (CALS) model names its columns, and counts the rows that a cell adds."""
+    columns = {spec.get("colname"): n for n, spec in enumerate(group.findall("colspec"))}
+    group.tag = "table"
+    for holder in group.iterancestors("table"):
+        if holder is group.getparent():
+            holder.tag = "table-wrap-group"
+    busy_until: dict[int, int] = {}
+    for number, row in enumerate(group.findall("*/row")):
+        row.tag, col = "tr", 0
+        for entry in row.findall("entry"):
+            first = columns.get(entry.get("namest") or entry.get("colname") or "", col)
+            while col < first or busy_until.get(col, -1) >= number:
+                if busy_until.get(col, -1) < number:  # An empty cell may be left out.
+                    entry.addprevious(row.makeelement("td"))
+                col += 1
+            span = max(columns.get(entry.get("nameend") or "", col) - col, 0) + 1
+            more = int(entry.get("morerows") or 0)
+            busy_until.update(dict.fromkeys(range(col, col + span), number + more))
+            entry.tag = "td"
+            entry.attrib.update({"colspan": str(span), "rowspan": str(more + 1)})
+            col += span

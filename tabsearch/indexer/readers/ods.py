@@ -1,0 +1,155 @@
+"""OpenDocument spreadsheets, streamed row by row. They store each cell's text as displayed."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from tabsearch.errors import UnreadableError
+from tabsearch.indexer.readers import limits
+from tabsearch.indexer.readers.display import collapse, superscript
+from tabsearch.indexer.readers.part import Part
+from tabsearch.indexer.readers.sheet import Sheet, markup_of
+from tabsearch.indexer.readers.signatures import PROTECTED
+from tabsearch.indexer.readers.xml_tree import Package, attribute, local_name
+from tabsearch.table import Markup, Table
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element as Element
+
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
+_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+_STORED_VALUES = [_OFFICE + name for name in ("value", "date-value", "string-value")]
+_POINTS = {"pt": 1, "mm": 2.83, "cm": 28.3, "in": 72}
+_POINTS_PER_INDENT = 7
+_LONGEST_SPACE = 100
+
+
+class _Style(NamedTuple):
+    markup: Markup = Markup.NONE
+    indent: int = 0
+    is_raised: bool = False
+    is_hidden: bool = False
+
+
+_PLAIN = _Style()
+
+
+def read(part: Part) -> list[Table]:
+    package = Package(part.data)
+    if package.optional_tree("META-INF/manifest.xml").find(".//encryption-data") is not None:
+        raise UnreadableError(PROTECTED)
+    reader = _Reader(package.title("meta.xml"))
+    for style in package.optional_tree("styles.xml").iter("style"):
+        reader.add_style(style)
+    package.require_few_cells("content.xml", b"</table:table-cell>", reader.allowance)
+    steps = {
+        "style": reader.add_style,
+        "table-column": reader.add_columns,
+        "table-row": reader.add_rows,
+        "table": reader.end_sheet,
+    }
+    for element in package.stream("content.xml", *steps):
+        steps[local_name(element.tag)](element)
+    return reader.tables
+
+
+class _Reader:
+    def __init__(self, title: str) -> None:
+        self.tables: list[Table] = []
+        self.allowance = limits.Allowance()
+        self._title = title
+        self._styles: dict[str | None, _Style] = {}
+        self._start_sheet()
+
+    def _start_sheet(self) -> None:
+        self._sheet = Sheet("", self.allowance)
+        self._column_styles: list[str | None] = []
+        self._row = 0
+
+    def add_style(self, element: Element) -> None:
+        parent = self._styles.get(attribute(element, "parent-style-name"), _PLAIN)
+        text = element.find("{*}text-properties")
+        weight, slant = attribute(text, "font-weight"), attribute(text, "font-style")
+        margin = attribute(element.find("{*}paragraph-properties"), "margin-left", "0pt")
+        points = float(margin[:-2]) * _POINTS[margin[-2:]] if margin[-2:] in _POINTS else 0
+        position = attribute(text, "text-position", "0")
+        self._styles[attribute(element, "name")] = _Style(
+            markup_of(weight == "bold", slant == "italic") if weight or slant else parent.markup,
+            round(points / _POINTS_PER_INDENT),
+            is_raised=not position.startswith(("0", "-", "sub")),
+            is_hidden=attribute(element.find("{*}table-properties"), "display") == "false",
+        )
+
+    def add_columns(self, element: Element) -> None:
+        start = len(self._column_styles)
+        count = min(_count(element, "number-columns-repeated"), limits.MAX_COLUMNS - start)
+        self._column_styles += [element.get(_TABLE + "default-cell-style-name")] * count
+        if _is_hidden(element):
+            self._sheet.hidden_cols.update(range(start, start + count))
+
+    def add_rows(self, element: Element) -> None:
+        rows = range(self._row, self._row + _count(element, "number-rows-repeated"))
+        self._row = rows.stop
+        cells, col = [], 0
+        for cell in element:
+            count = _count(cell, "number-columns-repeated")
+            if cell.get(_TABLE + "number-columns-spanned") or cell.get(
+                _TABLE + "number-rows-spanned"
+            ):
+                spans = _count(cell, "number-rows-spanned"), _count(cell, "number-columns-spanned")
+                self._sheet.merge(rows.start, col, *spans)
+            if raw := self._text_of(cell):
+                self.allowance.check_grid(len(rows), col + count)
+                cells.append((range(col, col + count), raw, self._style_of(cell, col)))
+            col += count
+        for row in rows if cells else ():
+            texts = [""] * cells[-1][0].stop
+            for cols, raw, style in cells:
+                for col in cols:
+                    texts[col] = self._sheet.display(row, col, raw, style.markup, style.indent)
+            self._sheet.add_row(row, texts)
+            if _is_hidden(element):
+                self._sheet.hidden_rows.add(row)
+
+    def end_sheet(self, element: Element) -> None:
+        self._sheet.name = collapse(element.get(_TABLE + "name", ""))
+        if not self._styles.get(element.get(_TABLE + "style-name"), _PLAIN).is_hidden:
+            self.tables += self._sheet.tables(self._title)
+        self._start_sheet()
+
+    def _style_of(self, cell: Element, col: int) -> _Style:
+        name = cell.get(_TABLE + "style-name") or next(iter(self._column_styles[col : col + 1]), "")
+        style = self._styles.get(name, _PLAIN)
+        return style._replace(indent=0) if style.indent and cell.get(_OFFICE + "value") else style
+
+    def _text_of(self, cell: Element) -> str:
+        if not len(cell):  # Some programs leave the display to whoever opens the file.
+            return next(filter(None, map(cell.get, _STORED_VALUES)), "")
+        raw = "\n".join([self._inline(line) for line in cell if line.tag == _TEXT + "p"])
+        return raw.strip() if raw[:1].isspace() and cell.get(_OFFICE + "value") else raw
+
+    def _inline(self, element: Element) -> str:
+        raw = element.text or ""
+        for child in element:
+            if child.tag == _TEXT + "s":
+                raw += " " * min(int(child.get(_TEXT + "c", 1)), _LONGEST_SPACE)
+            elif child.tag in (_TEXT + "tab", _TEXT + "line-break"):
+                raw += " "
+            elif self._styles.get(child.get(_TEXT + "style-name"), _PLAIN).is_raised:
+                raw += superscript(self._inline(child))
+            else:
+                raw += self._inline(child)
+            raw += child.tail or ""
+        return raw
+
+
+def _count(element: Element, name: str) -> int:
+    return max(int(element.get(_TABLE + name, 1)), 1)
+
+
+def _is_hidden(line: Element) -> bool:
+    """Not of a line that is filtered out or in a collapsed group, which is one click away."""
+    parent = line.getparent()
+    is_grouped = parent is not None and parent.tag.endswith("-group")
+    return line.get(_TABLE + "visibility") == "collapse" and not is_grouped
