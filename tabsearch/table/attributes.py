@@ -6,13 +6,13 @@ people, the column "p" holds p-values, and "Weight change" is not a weight.
 
 from __future__ import annotations
 
-from itertools import pairwise
 from typing import NamedTuple
 
 from tabsearch.table.measures import Measure
 from tabsearch.table.phrases import (
     COUNTS,
     DERIVED,
+    MEASURES,
     STATISTICS,
     SUMMARIES,
     TIMES,
@@ -44,28 +44,31 @@ class Attribute(NamedTuple):
         )
 
     def _is_whole(self, phrases: tuple[Phrase, ...]) -> bool:
-        """One header has all the words, or else each word is in a header that it half names.
+        """One header is about all the words, or else each word is in one that it half names.
 
         So "overall survival" is not the column "Overall" of the row "Progression-free survival".
         """
         touched = [phrase for phrase in phrases if phrase.words & self.words - phrase.asides]
-        if any(self.words <= phrase.words for phrase in touched):
+        if any(self.words <= phrase.words and self._is_about(phrase) for phrase in touched):
             return True
-        named = (
-            phrase.words
-            for phrase in touched
-            if 0 < len(phrase.subject) <= 2 * len(phrase.subject & self.spellings)
-        )
+        named = (phrase.words for phrase in touched if phrase.subject and self._half_names(phrase))
         return self.words.difference(*named) <= SUMMARIES | COUNTS | STATISTICS
+
+    def _is_about(self, phrase: Phrase) -> bool:
+        """True for "temperature" in "Daily temperature", not "protein" in "Low protein diet"."""
+        return self._half_names(phrase) or not phrase.heads.isdisjoint(self.spellings)
+
+    def _half_names(self, phrase: Phrase) -> bool:
+        return len(phrase.subject) <= 2 * len(phrase.subject & self.spellings)
 
     def _is_a_level(self, side: Side) -> bool:
         """Whether the words stand in "Age > 65" or "Age › 18–29", and do not name that level."""
         if not side.label.is_level:
             return False
-        for outer, phrase in pairwise((None, *side.phrases)):
+        for depth, phrase in enumerate(side.phrases):
             if not phrase.label.is_level or any(map(is_number, phrase.words & self.words)):
                 continue
-            about = outer if outer and not phrase.subject else phrase
+            about = side.phrases[depth - 1] if depth and not phrase.subject else phrase
             if about.words & self.words:
                 return True
         return False
@@ -84,7 +87,7 @@ class Attribute(NamedTuple):
         """Whether the words are found in "High dose (n = 20)", across from "Weight (kg)"."""
         if self.words & other.words or side.required:
             return False
-        measured = [phrase for phrase in other.phrases if phrase.subject]
+        measured = [phrase for phrase in other.phrases if phrase.subject or phrase.words & MEASURES]
         if side.label.group_size and measured and not (side.label.unit or other.label.group_size):
             return True
         is_other_unit = other.label.is_physical and other.label.unit != side.label.unit

@@ -7,10 +7,11 @@ import re
 from dataclasses import dataclass
 
 from tabsearch.errors import UsageError
+from tabsearch.table.abbreviations import find_abbreviations
 from tabsearch.table.attributes import Attribute
-from tabsearch.table.measures import Interval, Measure, bare_scale, extent, glossary_of, measures
+from tabsearch.table.measures import Interval, Measure, bare_scale, extent, measures
 from tabsearch.table.numbers import needs_decimal_comma, split_numbers, to_float
-from tabsearch.table.phrases import Words, is_number, words_of
+from tabsearch.table.phrases import Glossary, Words, is_number, words_of
 from tabsearch.table.prefilter import quantity_terms, term_groups
 from tabsearch.table.table import Table
 from tabsearch.table.unit_names import CURRENCY_SIGNS
@@ -38,7 +39,7 @@ class Condition:
 
     def cells(self, table: Table) -> list[tuple[int, int]]:
         """The slots that satisfy the condition, in reading order."""
-        glossary = glossary_of(table)
+        glossary = Glossary(find_abbreviations(table), self.words)
         attribute = Attribute(self.words, glossary.expand(self.words), self.unit)
         found = {
             measure.slot

@@ -57,7 +57,7 @@ _TESTS = re.compile(
 _STARTS_AS_TEST = re.compile(
     r"(?i:(?!group)(?:\w+\.? )?p\b(?![+/]|\. [a-z]|-\w{5}| ?\([mµg%])|sig(?:\b|nif)|coef"
     r"|(?:test )?statistics?$|(?:beta|β|df|d\.f\.|[rxi] ?\^?2|rho|ρ|η|estimate$)(?![\w-]| \d))"
-    r"|[tFZzrUBbd](?: ?\([\dSdp9].*|[ *]*)$|r "
+    r"|[tFZzrUBbd](?: ?\([\dSdp9].*|[ *]*)$|r |[pP]\d+-\d+$"
 )
 _SPREAD_NAME = r"\b(?:S\.?[DE]\.?M?|sd|se|(?i:st(?:andar)?d?\.? ?(?:dev|err)\w*))\b"
 _HAS_SPREAD = re.compile(rf"{_SPREAD_NAME}|±")

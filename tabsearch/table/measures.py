@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tabsearch.table.abbreviations import find_abbreviations
 from tabsearch.table.phrases import SUMMARIES, Glossary, Side
 from tabsearch.table.quantity import Quantity
 from tabsearch.table.table import Table
@@ -71,10 +70,6 @@ def _has_extent(found: tuple[tuple[int, int], Quantity]) -> bool:
 def bare_scale(quantity: Quantity) -> float:
     """The scale for a condition with no unit, to which the 10⁹ of "10⁹/L" is part of the unit."""
     return 1 if quantity.unit and quantity.unit.startswith("1/") else quantity.scale
-
-
-def glossary_of(table: Table) -> Glossary:
-    return Glossary(find_abbreviations(table))
 
 
 def measures(

@@ -13,6 +13,9 @@ from tabsearch.table.words import terms
 Words = frozenset[str]
 _NO_WORDS: Words = frozenset()
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_PART_END = re.compile(
+    r"[,;:/&(\[—]|\s[-–]\s|\b(?:of|in|with|and|or|for|to|at|by|from|on|after|before|during|per)\b"
+)
 _ODDS_RATIO = re.compile(r"\b[aA]?OR\b")
 _MODIFIER = re.compile(r"\b(non)[- ]\w|\w[-‐ ](adjusted|free)\b|\w[-‐](based|matched)\b", re.I)
 # The circumstances of a measurement, and the divisor of its unit.
@@ -46,7 +49,8 @@ DERIVED = words_of(
     "vs versus"
 )
 TIMES = words_of("duration onset")
-_FILLERS = SUMMARIES | COUNTS | words_of("range ci value total percent percentage level")
+MEASURES = words_of("level score rate concentration content grade")
+_FILLERS = SUMMARIES | COUNTS | MEASURES | words_of("range ci value total percent percentage")
 
 
 class Phrase(NamedTuple):
@@ -65,6 +69,12 @@ class Phrase(NamedTuple):
         return _subject(self.text)
 
     @property
+    def heads(self) -> Words:
+        """The last telling word of each part: "length" and "stay" in "Length of hospital stay"."""
+        parts = (filter(_is_telling, terms(part)) for part in _PART_END.split(self.text))
+        return frozenset(words[-1] for words in map(list, parts) if words)
+
+    @property
     def shifts(self) -> Words:
         """Words that make it another attribute, such as "change"."""
         shifts = words_of(self.text) & DERIVED | self.subject & TIMES
@@ -79,8 +89,11 @@ class Phrase(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def _subject(text: str) -> Words:
-    words = words_of(_BRACKETS.sub(" ", text)) - _FILLERS
-    return frozenset(w for w in words if not (is_number(w) or (len(w) > 1 and parse_unit(w))))
+    return frozenset(filter(_is_telling, words_of(_BRACKETS.sub(" ", text))))
+
+
+def _is_telling(word: str) -> bool:
+    return not (word in _FILLERS or is_number(word) or (len(word) > 1 and parse_unit(word)))
 
 
 class Side(NamedTuple):
@@ -112,9 +125,15 @@ def _read_side(path: tuple[str, ...]) -> Side:
 class Glossary:
     """Reads the paths of one table, with its abbreviations."""
 
-    def __init__(self, abbreviations: dict[str, str]) -> None:
+    def __init__(self, abbreviations: dict[str, str], wanted: Words | None = None) -> None:
+        """With `wanted`, it keeps only those that the words name in short, or by half in full."""
         pairs = ((words_of(short), words_of(long)) for short, long in abbreviations.items())
-        self._pairs = [(short, long) for short, long in pairs if short and long]
+        self._pairs = [
+            (short, long)
+            for short, long in pairs
+            if short and long
+            if wanted is None or short <= wanted or 2 * len(long & wanted) >= len(long)
+        ]
 
     def side(self, path: tuple[str, ...]) -> Side:
         side = _read_side(path)

@@ -11,8 +11,9 @@ import zlib
 from collections import defaultdict
 from functools import lru_cache
 
-from tabsearch.table.measures import Interval, Measure, bare_scale, extent, glossary_of, measures
-from tabsearch.table.phrases import Words, is_number
+from tabsearch.table.abbreviations import find_abbreviations
+from tabsearch.table.measures import Interval, Measure, bare_scale, extent, measures
+from tabsearch.table.phrases import Glossary, Words, is_number
 from tabsearch.table.table import Table
 from tabsearch.table.units import PERCENT, Unit, parse_unit
 
@@ -25,7 +26,7 @@ _WORD_LENGTH = 16
 def quantity_terms(table: Table) -> set[str]:
     """The terms to index with a table, or with a block of its rows."""
     endings: defaultdict[Words, set[str]] = defaultdict(set)
-    for measure in measures(table, glossary_of(table)):
+    for measure in measures(table, Glossary(find_abbreviations(table))):
         row, column, found = measure.row, measure.column, _endings(measure)
         under_row, under_column = endings[row.words], endings[column.words]
         if required := column.required or row.required:

@@ -89,6 +89,9 @@ def test_a_condition_compares_values_in_its_own_unit(condition, row, text, expec
         ("dose", "Score", "High dose (n = 20)", False),
         ("dose", "Weight (kg)", "High dose", False),
         ("creatinine", "Men", "Albumin (mg/g creatinine)", False),
+        ("protein", "High protein diet", "Placebo", False),
+        ("temperature", "Mean daily maximum temperature", "Placebo", True),
+        ("diabetes", "Diabetes mellitus", "Placebo", True),
         ("children", "Children", "Placebo", True),
     ],
 )
@@ -113,6 +116,11 @@ def test_an_abbreviation_is_found_by_either_form():
     table = table_of(["", "A"], ["OS", "14 months"], ["Overall survival", "2 years"], notes=notes)
     assert cells("overall survival > 1 year", table) == [(1, 1), (2, 1)]
     assert cells("OS > 1 year", table) == [(1, 1), (2, 1)]
+
+
+def test_one_word_of_a_long_name_does_not_find_its_abbreviation():
+    notes = ["DASH, Dietary Approaches to Stop Hypertension"]
+    assert cells("hypertension > 5", table_of(["", "DASH"], ["Fruit", "12"], notes=notes)) == []
 
 
 def test_row_headers_are_values_of_their_own_column():
