@@ -13,7 +13,7 @@ _CURRENCY = rf"(?:US ?\$|USD|EUR|GBP|[{CURRENCY_SIGNS}])"
 _NUMBER = rf"(?:[-+] ?)?(?:{_CURRENCY} ?[-+]?)?#"
 _MARK = r"[*∗⁎†‡§¶|‖¥♦◊^ᵃ-ᶿ↑↓]"
 _TO = r" ?(?:-|~|to|through|\.\.\.?|…) ?"
-_INTERVAL_NAME = r"(?:# ?% ?)?(?:CI|CrI|UI|IC|IQR|range|min-max)\b(?: ?# ?%)?[ :=,]*"
+_INTERVAL_NAME = r"(?:# ?%[ -]?)?(?:CI|CrI|UI|IC|IQR|range|min-max)\b(?: ?# ?%)?[ :=,]*"
 # "(0/12)" is a fraction, so a slash parts two ends only after a negative one.
 _INTERVAL = (
     rf"(?:{_INTERVAL_NAME})?(?P<low>{_NUMBER}) ?%?(?:{_TO}| ?[,;:] ?| |(?<=-#) ?/ ?)"

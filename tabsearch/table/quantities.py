@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 _ENOUGH_VOTES = 50
 _SAMPLE_ROWS = 200
 _LETTER_UNITS = frozenset({"day", "g", "hour"})  # d, g and h also mark significance groups.
-_ENDS_IN_UNIT_LETTER = re.compile(r"\d\s?[dgh]$").search
-_ENDS_IN_GROUP_D = re.compile(r"\.\d+d$|±.*\sd$").search
+_ENDS_IN_UNIT_LETTER = re.compile(r"\d\s?[dgh](?:[,-]\s?[a-z])*$").search
+_ENDS_IN_GROUP_D = re.compile(r"\.\d+d$|±.*\sd$|\d\s?d[,-]\s?[a-z]$").search
 _ENDS_IN_GROUP_LETTER = re.compile(r"\.\d+\s?[a-c][b-f]*$").search
 _COUNTS_IN_NOTES = re.compile(r"\(%\)|percent|frequenc|proportion", re.IGNORECASE)
 _SPREAD_IN_NOTES = re.compile(r"\bS\.?[DE]M?\b|[Ss]tandard (?:dev|err)")

@@ -18,6 +18,7 @@ from tabsearch.table.units import Unit
 MAX_LENGTH = 120  # Longer cells are prose.
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,19})(?:\.\d+)?").fullmatch
 _COULD_START = re.compile(r"(?:[\W_]{0,6}|[A-Za-z .$]{2,15}[$ ])\.?\d").match
+_DECADE = re.compile(r"(?:1\d|20)\d0s").match
 _PADDED = re.compile(r"0\d+").fullmatch
 _WHOLE = re.compile(r"\d+(?:,\d{3})*").fullmatch
 is_year = re.compile(r"(?:1[89]|20)\d\d").fullmatch
@@ -52,7 +53,7 @@ def parse_quantity(text: str, decimal_comma: bool | None = None) -> Quantity | N
         return None
     if not decimal_comma and _PLAIN_NUMBER(text):
         return Quantity(float(text))
-    if not _COULD_START(text):
+    if not _COULD_START(text) or _DECADE(text):
         return None
     if decimal_comma is None:
         decimal_comma = needs_decimal_comma(text)
@@ -79,7 +80,8 @@ def _is_label(quantity: Quantity, numbers: list[str], needs_decimals: bool) -> b
     if needs_decimals and all(map(_WHOLE, numbers)):
         return True
     if len(numbers) == 1 or not is_year(numbers[0]):
-        return len(numbers) < 3 and _PADDED(numbers[0]) is not None
+        is_count = quantity.aside is not None or quantity.percent is not None  # 08 (12.3)
+        return len(numbers) < 3 and not is_count and _PADDED(numbers[0]) is not None
     is_span = quantity.value is None or quantity.denominator is not None
     return is_year(numbers[1]) is not None or (is_span and len(numbers[1]) == 2)
 
@@ -92,7 +94,7 @@ def _checked(quantity: Quantity) -> Quantity | None:
             return None  # A score, such as 3-1.
         quantity.low, quantity.high = high, low
     if value is not None and quantity.denominator is not None:
-        if not (0 <= value <= quantity.denominator and value.is_integer()):
+        if quantity.unit or not (0 <= value <= quantity.denominator and value.is_integer()):
             quantity.denominator = None  # A pair, such as 120/80.
         elif quantity.aside is not None:
             quantity.percent, quantity.aside = quantity.aside, None

@@ -116,6 +116,7 @@ def test_a_block_keeps_the_decimal_mark_of_its_whole_table():
 
 def test_letters_that_mark_significance_groups_are_not_units():
     assert read("A", "Yield (t/ha)", "4.5 g").unit == "g"
+    assert read("A", "Yield (t/ha)", "4.5 d-f").unit == "tonne/ha"
     table = table_of(["", "Yield (t/ha)"], ["A", "4.5 g"], ["B", "9.1 a"])
     assert table.quantity(1, 1).unit == "tonne/ha"
 
