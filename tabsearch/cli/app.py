@@ -6,6 +6,7 @@ import typer
 
 from tabsearch.cli.changing import index, reindex, remove
 from tabsearch.cli.query import query
+from tabsearch.cli.serve import serve
 from tabsearch.cli.status import status
 from tabsearch.cli.viewing import export, inspect, show
 
@@ -15,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (index, query, inspect, show, export, status, remove, reindex):
+for command in (index, query, serve, inspect, show, export, status, remove, reindex):
     app.command()(command)
 
 

@@ -1,0 +1,76 @@
+"""Tables as HTML for the page, never more than a block of rows at a time."""
+
+from bisect import bisect_left
+from dataclasses import replace
+from functools import cache
+
+from tabsearch.errors import UsageError
+from tabsearch.indexer.stores import View
+from tabsearch.search.api.examples import Example
+from tabsearch.search.hits import Hit
+from tabsearch.store.records import Entry, block_key
+from tabsearch.table import Context
+from tabsearch.table.blocks import Block
+from tabsearch.table.export import to_html
+from tabsearch.table.record import Record, context_record, describe
+
+_EXAMPLE_ROWS = 4
+
+
+def render_hits(view: View, hits: list[Hit]) -> list[Record]:
+    heights = {entry.id: entry.height for entry in view.catalog.claimants({h.id for h in hits})}
+    return [
+        hit.to_dict()
+        | {"rendering": _render(Block(hit.excerpt, hit.excerpt_rows), heights[hit.id])}
+        for hit in hits
+        if hit.id in heights  # Else a writer has just removed it.
+    ]
+
+
+def render_example(example: Example, height: int) -> Record:
+    """The example's table may be only its first block."""
+    table = example.table
+    start = Block(table, range(table.grid.height)).excerpt(table.body_rows[:_EXAMPLE_ROWS])
+    return {
+        "id": table.id,
+        "source": table.source,
+        "caption": table.caption,
+        "notes": table.notes,
+        "context": context_record(table.context),
+        "tables": example.tables,
+        "headers": [table.column_path(col) for col in range(table.grid.width)],
+        "rendering": _render(start, height),
+    }
+
+
+def describe_page(view: View, entry: Entry, row: int) -> Record:
+    """The block that holds a row. Blocks end where merged cells allow, so it is searched for."""
+    if row >= entry.height:
+        raise UsageError(f"The table has rows 0 to {entry.height - 1}.")
+
+    @cache
+    def load(number: int) -> Block:
+        return load_block(view, entry, number)
+
+    number = bisect_left(range(entry.blocks - 1), row, key=lambda number: load(number).rows[-1])
+    block = load(number)
+    page = {
+        "start": load(number - 1).rows[-1] + 1 if number else block.table.header_rows,
+        "stop": block.rows[-1] + 1,
+        "rendering": _render(block, entry.height),
+    }
+    return describe(block.table) | {"page": page}
+
+
+def load_block(view: View, entry: Entry, number: int) -> Block:
+    return view.blocks(entry, [block_key(entry.key, number)])[0]
+
+
+def _render(block: Block, height: int) -> Record:
+    grid_alone = replace(block.table, caption="", notes=[], context=Context())
+    return {
+        "html": to_html(grid_alone),
+        "rows": list(block.rows),
+        "height": height,
+        "header_rows": block.table.header_rows,
+    }
