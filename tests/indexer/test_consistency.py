@@ -1,0 +1,258 @@
+"""Whatever happened on the way, an index equals one that was made in one clean run."""
+
+import json
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+
+from tabsearch import Index
+from tabsearch.errors import ModelError, NotFoundError, StoreError
+from tabsearch.indexer import batches
+from tabsearch.models.tabbin import DEFAULT_MODEL
+from tabsearch.settings import Settings
+
+ANIMALS = ["otter", "heron", "mink", "badger", "stoat", "kestrel", "vole", "newt"]
+
+
+def fingerprint(index):
+    """What users can see of an index."""
+    texts = index.search("otter counts", k=500)
+    first = min(hit.id for hit in texts)
+    others = [
+        index.search(table=first, k=20),
+        index.search(table=first, column=0, k=20),
+        index.search(entity="otter", k=20),
+    ]
+    hits = [(h.id, h.column, h.text, h.score) for found in (texts, *others) for h in found]
+    return index.status().vectors, hits
+
+
+def write_corpus(folder, seed, files=6, tables=12):
+    """Padding makes a few tables fill a batch, so that worker processes are used."""
+    folder.mkdir(exist_ok=True)
+    chance = random.Random(seed)
+    for file in range(files):
+        lines = []
+        for number in range(tables):
+            rows = "".join(
+                f"<tr><td>{name}</td><td>{chance.randrange(99)}</td></tr>"
+                for name in chance.sample(ANIMALS, 3)
+            )
+            html = f"<!--{' ' * 16_000}--><table><caption>Survey {seed}</caption>"
+            html += f"<tr><th>Animal</th><th>Count</th></tr>{rows}</table>"
+            lines.append(json.dumps({"id": f"t{file}-{number}", "html": html}))
+        (folder / f"{file}.jsonl").write_text("\n".join(lines))
+    return folder
+
+
+def in_process(path):
+    return Index(path, Settings(workers=1))
+
+
+def test_order_repeats_and_detours_leave_no_trace(tmp_path):
+    corpus = write_corpus(tmp_path / "corpus", seed=1)
+    with Index(tmp_path / "clean", Settings(workers=2)) as clean, in_process(tmp_path / "b") as b:
+        clean.add(corpus)
+        write_corpus(corpus, seed=2, files=7)
+        b.add(corpus)
+        (corpus / "6.jsonl").unlink()
+        write_corpus(corpus, seed=1)
+        for file in sorted(corpus.iterdir(), reverse=True):
+            b.add(file)
+        b.add(corpus, prune=True)
+        assert fingerprint(b) == fingerprint(clean)
+
+
+def test_an_interrupted_file_stays_hidden_and_is_taken_up_where_it_stopped(tmp_path, monkeypatch):
+    corpus = write_corpus(tmp_path / "corpus", seed=1, files=1, tables=40)
+
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    with in_process(tmp_path / "index") as index:
+        index.add(corpus)
+        before = fingerprint(index)[1]
+        write_corpus(corpus, seed=2, files=1, tables=40)
+        with pytest.raises(KeyboardInterrupt):
+            index.add(corpus, progress=interrupt)
+        assert {hit.caption for hit in index.search("survey", k=99)} == {"Survey 1"}
+        assert len(fingerprint(index)[1]) == len(before)
+        assert index.status().unfinished == [str(corpus / "0.jsonl")]
+
+        read, tables_in = [], batches.tables_in
+        monkeypatch.setattr(batches, "tables_in", lambda *a: read.append(a) or tables_in(*a))
+        assert index.add(corpus).tables == 40
+        assert 0 < len(read) < 40
+        assert {hit.caption for hit in index.search("survey", k=99)} == {"Survey 2"}
+
+
+def start(*arguments):
+    command = [sys.executable, "-m", "tabsearch", *map(str, arguments)]
+    return subprocess.Popen(command, stderr=subprocess.PIPE)
+
+
+def kill_at_random(folder, seed, rounds):
+    """Kills `index`, `remove` and `reindex`, and checks the index after each."""
+    chance, corpus, path = random.Random(seed), folder / "corpus", folder / "index"
+    expected = {}
+    for version in (1, 2):
+        with in_process(folder / f"clean-{version}") as clean:
+            clean.add(write_corpus(corpus, version))
+            expected[version] = fingerprint(clean)
+    began = time.perf_counter()
+    start("index", corpus, "--index", path).communicate()
+    longest, version = time.perf_counter() - began, 2
+    for number in range(rounds):
+        command = [("index", corpus), ("remove", corpus / "3.jsonl"), ("reindex",)][number % 3]
+        if command[0] == "index":
+            version = 3 - version
+            write_corpus(corpus, version)
+        process = start(*command, "--index", path)
+        time.sleep(chance.uniform(0.15, 1) * longest * (1 if command[0] == "index" else 0.5))
+        process.send_signal(signal.SIGKILL)
+        process.communicate()  # Returns only when the worker processes have ended too.
+        with in_process(path) as index:
+            by_file = {}
+            for hit in index.search("survey", k=500):
+                by_file.setdefault(hit.source, []).append(hit.caption)
+            assert all(found == found[:1] * 12 for found in by_file.values())
+            assert len(by_file) == index.status().sources >= 5
+            if command[0] == "reindex":
+                index.reindex()
+            index.add(corpus)
+            assert fingerprint(index) == expected[version]
+
+
+def test_a_killed_command_leaves_whole_files_and_running_it_again_mends_the_rest(tmp_path):
+    kill_at_random(tmp_path, seed=0, rounds=6)
+
+
+def test_a_query_is_answered_while_another_process_has_the_index_open(cli, example_index):
+    (expected,) = example_index.search("rainfall", k=1)
+    done = cli("query", "rainfall", "-k", 1, "--json", "--index", example_index.settings.index)
+    assert done.lines == [expected.to_dict()]
+    assert example_index.search("rainfall", k=1)[0].id == expected.id
+
+
+def test_two_writers_take_turns(tmp_path, examples):
+    paths = [write_corpus(tmp_path / "corpus", seed=1, files=2), examples / "corpus"]
+    writers = [start("index", path, "--index", tmp_path / "index") for path in paths]
+    assert [(writer.communicate(), writer.returncode)[1] for writer in writers] == [0, 0]
+    with Index(tmp_path / "index") as index:
+        assert index.status().tables == 24 + 13
+
+
+def test_damaged_vectors_are_named_and_rebuilt_without_the_source_files(tmp_path):
+    corpus = write_corpus(tmp_path / "corpus", seed=1, files=2)
+    with in_process(tmp_path / "index") as index:
+        index.add(corpus)
+        expected = fingerprint(index)
+    shutil.rmtree(corpus)
+    for file in (tmp_path / "index/vectors").rglob("*.json"):
+        file.write_text("damaged")
+    with in_process(tmp_path / "index") as index:
+        with pytest.raises(StoreError, match="reindex"):
+            index.search("otter")
+        assert index.reindex() == 24
+        assert fingerprint(index) == expected
+    assert len(list((tmp_path / "index/vectors").iterdir())) == 1
+
+
+def test_an_index_keeps_its_own_model_and_never_mixes_two(tmp_path, corpus, monkeypatch):
+    monkeypatch.setenv("TABSEARCH_CACHE", str(tmp_path / "cache"))
+    model = Path(shutil.copytree(DEFAULT_MODEL, tmp_path / "model"))
+    config = json.loads((model / "config.json").read_text())
+    config["content_weights"]["caption"] = 0.1
+    (model / "config.json").write_text(json.dumps(config))
+    with Index(tmp_path / "index") as index:
+        index.add(corpus / "formulary.csv", model=model)
+        own = index.status().model
+    shutil.rmtree(model)
+    with Index(tmp_path / "index") as index, Index(tmp_path / "index") as reader:
+        index.add(corpus)
+        before = reader.search("rainfall")[0]
+        with pytest.raises(ModelError, match="reindex"):
+            index.add(corpus, model=DEFAULT_MODEL)
+        assert index.status().model == own
+        index.reindex()
+        after = reader.search("rainfall")[0]
+        assert reader.status().model != own
+        assert after.id == before.id and after.score != before.score
+
+
+class Changes(RuleBasedStateMachine):
+    """The index against two dictionaries: what is on disk, and what should be found."""
+
+    names = st.sampled_from(["a.csv", "b.csv", "c.csv"])
+
+    def __init__(self):
+        super().__init__()
+        self.folder = Path(tempfile.mkdtemp())
+        self.corpus = self.folder / "corpus"
+        self.corpus.mkdir()
+        (self.corpus / ".keep").touch()
+        self.index = in_process(self.folder / "index")
+        self.index.add(self.corpus)
+        self.on_disk, self.indexed = {}, {}
+
+    @rule(name=names, animals=st.lists(st.sampled_from(ANIMALS), min_size=2, unique=True))
+    def write(self, name, animals):
+        rows = "".join(f"{animal},{number}\n" for number, animal in enumerate(animals))
+        (self.corpus / name).write_text("Animal,Count\n" + rows)
+        self.on_disk[name] = animals
+        self.add(prune=False)
+
+    @rule(name=names)
+    def delete(self, name):
+        (self.corpus / name).unlink(missing_ok=True)
+        self.on_disk.pop(name, None)
+
+    @rule(prune=st.booleans())
+    def add(self, prune):
+        self.index.add(self.corpus, prune=prune)
+        self.indexed = ({} if prune else self.indexed) | self.on_disk
+
+    @precondition(lambda self: self.indexed)
+    @rule(name=names)
+    def remove(self, name):
+        if self.indexed.pop(name, None):
+            self.index.remove(self.corpus / name)
+        else:
+            with pytest.raises(NotFoundError):
+                self.index.remove(self.corpus / name)
+
+    @rule()
+    def reopen(self):
+        self.index.close()
+        self.index = in_process(self.folder / "index")
+
+    @invariant()
+    def the_index_holds_what_it_should(self):
+        found = {
+            Path(hit.source).name: [row[0] for row in self.index.table(hit.id).grid.rows[1:]]
+            for hit in self.index.search("animal")
+        }
+        assert found == self.indexed
+        every = [animal for animals in self.indexed.values() for animal in animals]
+        assert {hit.text for hit in self.index.search(entity="otter", k=99)} == set(every)
+        shared = sum(every.count(animal) > 1 for animal in set(every))
+        counts = {"tables": len(found), "columns": 2 * len(found), "entities": shared}
+        assert self.index.status().vectors == counts
+
+    def teardown(self):
+        self.index.close()
+        shutil.rmtree(self.folder)
+
+
+TestChanges = Changes.TestCase
+TestChanges.settings = settings(max_examples=8, stateful_step_count=12)
