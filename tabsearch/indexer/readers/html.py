@@ -46,7 +46,7 @@ def parse_page(text: str) -> Element:
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
     page = etree.fromstring(markup, parser)
-    for error in parser.error_log:  # type: ignore[attr-defined]
+    for error in parser.error_log:
         if error.level_name == "FATAL":  # The parser has dropped the rest.
             raise UnreadableError(f"the HTML cannot be read to its end ({error.message.strip()})")
     return etree.Element("html") if page is None else page

@@ -98,10 +98,8 @@ def _simplify(root: Element) -> None:
         if body := _TEX_BODY.search(formula.text or ""):
             formula.text = body[1].strip().strip("$")
     for choices in list(root.iter("alternatives")):
-        best = next(choices.iter("table", "math"), None)
-        for choice in list(choices) if best is not None else ():
-            if best is not choice and best not in choice.iter("table", "math"):
-                choices.remove(choice)
+        best = [choice for choice in choices if choice.tag in ("table", "math")][:1]
+        choices[:] = best or list(choices)
 
 
 def _rewrite_oasis(group: Element) -> None:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from tabsearch.errors import UnreadableError
 from tabsearch.indexer.readers import limits, wdc
-from tabsearch.indexer.readers.element_table import read_table
 from tabsearch.indexer.readers.display import collapse
+from tabsearch.indexer.readers.element_table import read_table
 from tabsearch.indexer.readers.flow import tables_in_flow
 from tabsearch.indexer.readers.html import context_of, parse_page
 from tabsearch.indexer.readers.page_furniture import is_layout

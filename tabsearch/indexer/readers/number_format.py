@@ -11,6 +11,7 @@ from functools import lru_cache
 from tabsearch.indexer.readers.date_format import date_formatter, is_date_code
 
 Formatter = Callable[[float], str]
+_Condition = tuple[Callable[[float, float], bool], float]
 
 # The codes that a workbook uses without stating them. Excel shows 14 and 22 in the order of the
 # viewer's country, so they are written in the one order that cannot be misread.
@@ -32,11 +33,10 @@ _COMPARISONS = {
     **{"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
     **{"=": operator.eq, "<>": operator.ne},
 }
-_PADDING = {
-    "0": "0",
-    "#": "",
-    "?": "",
-}  # What each digit placeholder shows where there is no digit.
+_NEGATIVE: _Condition = (operator.lt, 0)
+_ZERO: _Condition = (operator.eq, 0)
+# What each digit placeholder shows where there is no digit.
+_PADDING = {"0": "0", "#": "", "?": ""}
 _EXACT = Context(prec=800, rounding=ROUND_HALF_UP)
 _LONGEST_CODE = 255
 
@@ -64,9 +64,9 @@ def formatter(code: str, from_1904: bool = False) -> Formatter:
     shows = [_section_formatter(tokens, from_1904) for tokens in sections[:3]]
     tests = [_condition_of(tokens) for tokens in sections[:3]]
     if not any(tests):
-        tests = [None, (operator.lt, 0), (operator.eq, 0)][: len(shows)]
+        tests = [None, _NEGATIVE, _ZERO][: len(shows)]
     elif len(tests) == 3 and not tests[1]:
-        tests[1] = (operator.lt, 0)
+        tests[1] = _NEGATIVE
     rules = [(*test, show) for test, show in zip(tests, shows, strict=True) if test]
     otherwise = shows[tests.index(None)] if None in tests else general
 
@@ -82,7 +82,7 @@ def formatter(code: str, from_1904: bool = False) -> Formatter:
     return display
 
 
-def _condition_of(tokens: list[str]) -> tuple[Callable[[float, float], bool], float] | None:
+def _condition_of(tokens: list[str]) -> _Condition | None:
     found = next(filter(None, map(_CONDITION.fullmatch, tokens)), None)
     return (_COMPARISONS[found[1]], float(found[2])) if found else None
 

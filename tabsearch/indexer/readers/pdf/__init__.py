@@ -6,6 +6,7 @@ out their columns, header and rows, and `continuation` joins those that run over
 
 from __future__ import annotations
 
+import re
 import threading
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from pypdfium2 import PdfDocument
 
 _PDFIUM = threading.Lock()  # It must not be called from two threads at once.
+_NO_TITLE = re.compile(r"^\W*(?:untitled|anonymous)|\.(?:docx?|xlsx?|pdf|dvi|indd|qx[dp])$", re.I)
 _FEWEST_WORDS = 12  # A scan may be stamped with a date or a page number.
 
 
@@ -67,5 +69,9 @@ def _pieces_of(document: PdfDocument) -> list[Piece]:
 
 
 def _table_of(piece: Piece, title: str) -> Table:
-    context = Context(title=title, label=label_of(piece.caption), page=piece.page)
+    context = Context(
+        title="" if _NO_TITLE.search(title) else title,
+        label=label_of(piece.caption),
+        page=piece.page,
+    )
     return Table(piece.structure.grid, piece.caption, piece.notes, context)

@@ -116,29 +116,27 @@ class Columns:
         """Vertical rules may set off only groups of columns."""
         for gutter in _open_gutters(rows, self.box):
             left, right = self.edges(self.at(gutter.x))
+            pairs = [pair for line in rows for pair in pairwise(line.phrases)]
             divided = sum(
-                left < a.box.left
+                left <= a.box.left
                 and a.box.right <= gutter.x <= b.box.left
-                and b.box.right < right
-                and b.is_value
-                and b.text[0] != "("
-                for line in rows
-                for a, b in pairwise(line.phrases)
+                and b.box.right <= right
+                for a, b in pairs
+                if b.text[:1] != "("
             )
-            if divided >= max(2, len(rows) / 2):
+            if divided >= max(2, 0.6 * len(rows)):
                 self._add_if_used(gutter, rows)
 
     def _join_halves(self, lines: list[Line], body: list[Line]) -> None:
         """Undoes a gutter between a heading and its values, or inside `45  (23%)`."""
+        head = [phrase.box for line in lines[: len(lines) - len(body)] for phrase in line.phrases]
         for gutter in list(self.gutters):
             col = self.gutters.index(gutter)
-            filled = [{self.at(p.box.x) for p in line.phrases} for line in lines]
-            shared = [
-                line for line, cols in zip(lines, filled, strict=True) if {col, col + 1} <= cols
-            ]
-            seconds = [p for line in shared for p in line.phrases if self.at(p.box.x) == col + 1]
-            has_heading = len(body) < len(lines) and all(line in body for line in shared)
-            if not shared or (has_heading and all(p.text[:1] in "([" for p in seconds)):
+            rows = [{self.at(p.box.x): p.text for p in line.phrases} for line in lines]
+            seconds = [row[col + 1] for row in rows if col in row and col + 1 in row]
+            headed = {self.at(box.x) for box in head}
+            is_in_brackets = all(text.startswith(("(", "[")) for text in seconds)
+            if not {col, col + 1} <= headed and (not seconds or (headed and is_in_brackets)):
                 self.gutters.remove(gutter)
 
 

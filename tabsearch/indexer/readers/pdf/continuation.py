@@ -45,10 +45,14 @@ def _joined_grid(whole: Piece, previous: Piece, piece: Piece) -> Grid | None:
     is_named = bool(_CONTINUED.search(piece.caption)) or (
         bool(label) and piece.caption == whole.caption
     )
-    if piece.page - previous.page > 1 or (label and label != label_of(whole.caption).lower()):
+    if piece.page - previous.page > 1 or (
+        label and whole.caption and label != label_of(whole.caption).lower()
+    ):
         return None
     is_next = piece.page > previous.page and previous.closes_page and piece.opens_page
-    if not is_named and not (is_next and piece.caption in ("", whole.caption)):
+    # A caption under a long table is on its last page.
+    has_one_caption = piece.caption in ("", whole.caption) or (label and not whole.caption)
+    if not is_named and not (is_next and has_one_caption):
         return None
     first, second, head = whole.structure.grid, piece.structure.grid, piece.structure.header_rows
     repeats_header = head > 0 and _plain(second.rows[:head]) == _plain(first.rows[:head])

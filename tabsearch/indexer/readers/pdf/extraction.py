@@ -15,7 +15,8 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from tabsearch.indexer.readers.display import superscript
-from tabsearch.indexer.readers.pdf.shapes import Box, Page, Rule, Word
+from tabsearch.indexer.readers.pdf.lines import lines_of
+from tabsearch.indexer.readers.pdf.shapes import Page, Rule, Word
 from tabsearch.indexer.readers.symbol_font import from_symbol_font
 
 Point = tuple[float, float]
@@ -45,7 +46,7 @@ def pages_of(source: pypdfium2.PdfPage, number: int) -> list[Page]:
         words[turns].append(word)
     order = sorted(words, key=lambda turns: -len(words[turns]))
     segments = list(_segments(source)) if words else []
-    pages = []
+    pages: list[Page] = []
     for turns in order:
         cleaned = _without_leaders(_with_scripts(words[turns]))
         if not pages or len(cleaned) >= _FEWEST_WORDS_OF_A_TURNED_TABLE:
@@ -162,14 +163,11 @@ def _without_leaders(words: list[Word]) -> list[Word]:
 def _set_upright(words: list[Word], turns: int, page: Page) -> list[Word]:
     """Column headings that are printed sideways to save room, each as one upright word."""
     upright = []
-    for _, group in groupby(words, key=lambda word: round(word.baseline)):
-        run = list(group)
-        box = Box.around(word.box for word in run)
-        corners = [_turn(x, -y, turns) for x, y in (box[:2], box[2:])]
+    for phrase in (phrase for line in lines_of(words) for phrase in line.phrases):
+        corners = [_turn(x, -y, turns) for x, y in (phrase.box[:2], phrase.box[2:])]
         (left, right), (_, bottom) = (sorted(axis) for axis in zip(*corners, strict=True))
         if any(rule.covers(left) and 0 < rule.place - bottom < 30 for rule in page.horizontals):
-            text = " ".join(word.raw for word in run)
-            upright.append(Word(text, left, right, bottom, run[0].size, run[0].bold))
+            upright.append(Word(phrase.raw, left, right, bottom, phrase.size, phrase.bold))
     return upright
 
 

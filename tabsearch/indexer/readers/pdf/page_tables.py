@@ -26,7 +26,7 @@ def pieces_on(page: Page) -> list[Piece]:
 
     around = Surroundings(page)
     captions = _take_captions([structure for structure, _ in found], around)
-    pieces = []
+    pieces: list[Piece] = []
     for (structure, is_ruled), caption in zip(found, captions, strict=True):
         box = structure.box
         is_certain = bool(caption) or structure.is_unmistakable

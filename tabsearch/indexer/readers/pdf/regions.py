@@ -1,5 +1,6 @@
 """Where on a page the tables are: inside grids, between rules, or in aligned text alone."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
@@ -9,6 +10,9 @@ from tabsearch.indexer.readers.pdf.shapes import Box, Line, Page, Phrase, Rule
 
 _TOUCHING = 2.5
 _SENTENCE_SPACE = 1.1  # In ems: wide enough to keep a justified line in one phrase.
+_WIDEST_ROW_GAP = 2.6  # In ems.
+_MOST_LINES_BETWEEN_ROWS = 8
+_SECTION_HEADING = re.compile(r"\d+(?:\.\d+)*\.? [A-Z]\D*")
 _MOST_RULES = 1500  # A page with more is a drawing.
 
 
@@ -111,49 +115,53 @@ def _is_running_text(lines: list[Line], box: Box) -> bool:
     ]
     longest_run = max((len(list(run)) for full, run in groupby(is_full) if full), default=0)
     only_long = sum(all(_is_long(p, box.width) for p in line.phrases) for line in lines)
-    return longest_run >= 4 or (len(lines) > 2 and only_long > 0.7 * len(lines))
+    labelled = sum(
+        len(line.phrases) > 1 and not _is_long(line.phrases[0], box.width) for line in lines
+    )
+    return longest_run >= 4 or (len(lines) > 2 and only_long > 0.7 * len(lines) and labelled < 2)
 
 
 def _grown(page: Page, box: Box) -> Box:
     """With a header that stands above the first rule, and rows that no rule closes."""
     above = _sentences(page, box._replace(top=box.top - 60, bottom=box.top))[::-1]
     below = _sentences(page, box._replace(top=box.bottom, bottom=box.bottom + 2000))
-    head = _rows_from(above, box._replace(bottom=box.top), reach=1.2)
-    rest = _rows_from(below, box._replace(top=box.bottom), reach=1.6)
+    is_only_header = len(_sentences(page, box)) <= _MOST_LINES_BETWEEN_ROWS
+    has_head = above and (len(above[0].phrases) > 1 or above[0].box.left > box.x - box.width / 4)
+    head = _rows_from(above, box, reach=1.4) if has_head else []
+    goes_on = below and (is_only_header or len(below[0].phrases) > 1)
+    rest = _rows_from(below, box, reach=1.6) if goes_on else []
     return Box.around([box, *(line.box for line in [*head, *rest])])
 
 
 def _rows_from(lines: Sequence[Line], start: Box, reach: float) -> list[Line]:
     """The leading lines that read as rows, where the first lies within `reach` ems of `start`."""
     rows: list[Line] = []
-    pending: list[Line] = []
+    pending: list[Line] = []  # Lines of one phrase, which count only if a row follows.
     last = start
     for line in lines:
         gap = max(line.box.top - last.bottom, last.top - line.box.bottom) / line.size
-        is_text = all(_is_long(phrase, 2 * start.width) for phrase in line.phrases[-1:]) and (
-            len(line.phrases) == 1 or all(_is_long(p, start.width) for p in line.phrases)
-        )
-        is_foreign = _is_caption_line(line) or _is_note_line(line)
-        if gap > (2.6 if last is not start else reach) or is_foreign or len(pending) > 3:
-            break
-        if (
-            is_text
-            and line.box.left < start.left + 0.1 * start.width
-            and line.box.width > 0.7 * start.width
-        ):
+        is_far = gap > (_WIDEST_ROW_GAP if last is not start else reach)
+        if is_far or _ends_table(line, start) or len(pending) > _MOST_LINES_BETWEEN_ROWS:
             break
         pending.append(line)
         if len(line.phrases) > 1:
-            rows, pending = rows + pending, []
+            rows += pending
+            pending = []
         last = line.box
     for line in pending if rows else ():  # The last row's wrapped text, or a spanning header.
         is_close = abs(line.baseline - rows[-1].baseline) < 1.5 * line.size
-        if not is_close or not (
-            line.box.left > start.left + 0.15 * start.width or line.text[:1].islower()
-        ):
+        is_inside = line.box.left > start.left + 0.15 * start.width or line.text[:1].islower()
+        if not (is_close and is_inside):
             break
         rows.append(line)
     return rows
+
+
+def _ends_table(line: Line, table: Box) -> bool:
+    is_across = line.box.left < table.left + 0.1 * table.width < line.box.right - 0.7 * table.width
+    is_text = is_across and all(_is_long(phrase, table.width) for phrase in line.phrases)
+    is_heading = line.phrases[0].bold and bool(_SECTION_HEADING.fullmatch(line.text))
+    return is_text or is_heading or _is_caption_line(line) or _is_note_line(line)
 
 
 def aligned_stretches(page: Page) -> Iterator[Box]:
@@ -175,26 +183,23 @@ def _runs(lines: list[Line]) -> Iterator[Box]:
     n = 0
     while n < len(lines):
         first, rows = lines[n], []
-        if len(first.phrases) > 1 and not _is_caption_line(first) and not _is_note_line(first):
-            extent = Box.around(line.box for line in lines[n : n + 3])
-            rows = _rows_from(
-                lines[n + 1 :],
-                extent._replace(top=first.box.top, bottom=first.box.bottom),
-                reach=2.6,
-            )
+        extent = Box.around(line.box for line in lines[n : n + 3])
+        if len(first.phrases) > 1 and not _ends_table(first, extent):
+            start = extent._replace(top=first.box.top, bottom=first.box.bottom)
+            rows = _rows_from(lines[n + 1 :], start, _WIDEST_ROW_GAP)
         if rows:
             box = Box.around(line.box for line in [first, *rows])
-            spanner = [line for line in lines[max(n - 1, 0) : n] if _is_spanner(line, box)]
-            yield Box.around([box, *(line.box for line in spanner)])
+            for line in reversed(lines[max(n - 3, 0) : n]):
+                box = Box.around([box, line.box]) if _is_spanner(line, box) else box
+            yield box
         n += 1 + len(rows)
 
 
 def _is_spanner(line: Line, table: Box) -> bool:
-    is_near = table.top - line.box.bottom < 1.2 * line.size and line.box.right <= table.right
-    is_over_values = (
-        line.box.left > table.left + 0.2 * table.width and line.box.x > table.x + line.size
-    )
-    return is_near and is_over_values and not is_caption(line.text)
+    """Whether a lone phrase above a table heads its values, unlike a title or a sentence."""
+    is_near = table.top - line.box.bottom < 1.5 * line.size and line.box.right < table.right + 5
+    is_right = line.box.left > table.left + 0.2 * table.width and line.box.x > table.x + line.size
+    return is_near and is_right and not is_caption(line.text)
 
 
 def _paragraphs(phrases: list[Phrase], page_width: float) -> list[Box]:
@@ -222,13 +227,11 @@ def _is_next_line(above: Phrase, phrase: Phrase) -> bool:
 
 
 def _is_column_of_table(stack: list[Phrase], box: Box, phrases: list[Phrase], width: float) -> bool:
-    """Long labels and descriptions share their baselines with short neighbours, and start anew."""
+    """Long labels and descriptions have short neighbours, and are narrow or in line with them."""
     neighbours = [p for p in phrases if box.top < p.box.y < box.bottom and p.box.overlap(box) < 0]
-    short = [p for p in neighbours if not _is_long(p, width)]
+    short = [phrase for phrase in neighbours if not _is_long(phrase, width)]
+    if not short or len(short) < 0.7 * len(neighbours):
+        return False
     baselines = {round(phrase.baseline) for phrase in stack}
-    aligned = sum(round(phrase.baseline) in baselines for phrase in short)
-    return (
-        bool(short)
-        and aligned >= 0.9 * len(neighbours)
-        and box.top < short[0].box.y < box.top + stack[0].size
-    )
+    is_in_line = all(round(phrase.baseline) in baselines for phrase in short)
+    return box.width < 0.38 * width or (is_in_line and short[0].box.y < box.top + stack[0].size)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from tabsearch.indexer.readers.display import make_cell
 from tabsearch.indexer.readers.pdf import header
+from tabsearch.indexer.readers.pdf.cells import Block, body_blocks
 from tabsearch.indexer.readers.pdf.columns import Columns
 from tabsearch.indexer.readers.pdf.lines import lines_of
-from tabsearch.indexer.readers.pdf.rows import Block, body_blocks
 from tabsearch.indexer.readers.pdf.shapes import Box, Page, Phrase
 from tabsearch.indexer.readers.sheet import markup_of
 from tabsearch.table import Cell, Grid, Markup
@@ -58,7 +58,7 @@ def structure_of(page: Page, region: Box) -> Structure | None:
         return None
     box, rules = Box.around(line.box for line in lines), area.horizontals
     ruled = header.lines_above_rule(lines, rules, box)
-    head = ruled or (header.lines_above_numbers(lines) if len(rules) < 4 else 0)
+    head = ruled or (header.lines_above_body(lines) if len(rules) < 4 else 0)
     columns = Columns(area, box, lines, lines[head:])
     if columns.count < 2 or head == len(lines):
         return None
