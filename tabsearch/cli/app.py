@@ -5,9 +5,15 @@ from typing import Annotated
 import typer
 
 from tabsearch.cli.changing import index, reindex, remove
+from tabsearch.cli.cluster import cluster
+from tabsearch.cli.match import match
 from tabsearch.cli.query import query
 from tabsearch.cli.serve import serve
 from tabsearch.cli.status import status
+from tabsearch.cli.train_encoder import train_encoder
+from tabsearch.cli.train_matcher import train_matcher
+from tabsearch.cli.train_metadata import train_metadata
+from tabsearch.cli.train_ranker import train_ranker
 from tabsearch.cli.viewing import export, inspect, show
 
 app = typer.Typer(
@@ -18,6 +24,15 @@ app = typer.Typer(
 )
 for command in (index, query, serve, inspect, show, export, status, remove, reindex):
     app.command()(command)
+app.command()(cluster)
+app.command()(match)
+
+train = typer.Typer(no_args_is_help=True, help="Train a model on your own data.")
+train.command("encoder")(train_encoder)
+train.command("metadata")(train_metadata)
+train.command("matcher")(train_matcher)
+train.command("ranker")(train_ranker)
+app.add_typer(train, name="train")
 
 
 def _print_version(is_wanted: bool) -> None:

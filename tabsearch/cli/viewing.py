@@ -55,7 +55,7 @@ def show(
     table: TableName, rows: Rows = 200, as_json: AsJson = False, folder: IndexFolder = None
 ) -> None:
     """Print one table."""
-    _print(_load(table, folder), rows, as_json)
+    _print(load_table(table, folder), rows, as_json)
 
 
 def export(
@@ -71,7 +71,7 @@ def export(
     """Write one table as it looks, or as tidy data."""
     from tabsearch.table.export import FORMATS
 
-    text = FORMATS[form](_load(table, folder))
+    text = FORMATS[form](load_table(table, folder))
     if output:
         output.write_bytes(text.encode())
     elif sys.stdout.isatty():
@@ -80,7 +80,7 @@ def export(
         sys.stdout.buffer.write(text.encode())
 
 
-def _load(name: str, folder: Path | None) -> Table:
+def load_table(name: str, folder: Path | None) -> Table:
     from tabsearch import Index
 
     with Index(folder) as opened:

@@ -33,10 +33,7 @@ class Search:
             return EntitySearch(view, scope, query.entity)
         if query.table is None:
             return TextSearch(view, scope, query.text or " ".join(query.where))
-        if isinstance(query.table, str):
-            example = Example.load(view, query.table)
-        else:
-            example = Example.encode(view, query.table)
+        example = Example.of(view, query.table)
         if query.column is None:
             return TableSearch(view, scope, example)
         kind = JoinableColumnSearch if query.joinable else SimilarColumnSearch

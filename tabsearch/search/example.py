@@ -31,18 +31,22 @@ class Example:
     key: str | None = None  # If it is in the index.
 
     @classmethod
-    def encode(cls, view: View, table: Table) -> "Example":
+    def of(cls, view: View, table: Table | str) -> "Example":
+        return cls._load(view, table) if isinstance(table, str) else cls._encode(view, table)
+
+    @classmethod
+    def _encode(cls, view: View, table: Table) -> "Example":
         (vectors,) = view.toolkit.encoder.encode_tables([table])
         return cls(table, vectors.table, vectors.columns)
 
     @classmethod
-    def load(cls, view: View, id_prefix: str) -> "Example":
+    def _load(cls, view: View, id_prefix: str) -> "Example":
         entry = find_entry(view, id_prefix)
         vector = view.vectors.get("tables", [entry.key])
         columns = view.vectors.get("columns", entry.column_keys)
         # Read last: it raises if the table, and so its vectors, went in the meantime.
         table = view.table(entry)
         if not vector or len(columns) < entry.width:
-            return replace(cls.encode(view, table), key=entry.key)
+            return replace(cls._encode(view, table), key=entry.key)
         stacked = np.stack([columns[key] for key in entry.column_keys])
         return cls(table, vector[entry.key], stacked, entry.key)
