@@ -22,7 +22,8 @@ _TEN = re.compile(r"(?:(?<![\w.,])|(?<=[x×]))10 ?$")
 _SQUARED = re.compile(
     r"(?<![^\W\d])(?:[kcdmnµμu]?m|ft|in|mi|yd|s|sec|[RrIXxHhQχΧηωτσε]|[Cc]hi|[Tt]au|[Ee]ta)p? ?$"
 )
-_CHEMICAL = re.compile(r"m?[A-Z][a-z]?(?![a-z])")
+_LATIN_END = re.compile(r"[A-Za-z\d]$")
+_CHEMICAL = re.compile(r"m?[A-Z][a-z]?(?![A-Za-z])|CO|N[HO]")
 _ON_THE_LINE = re.compile(r"\d?[-+−–]|[-+−–]/[-+−–]|[®™©°′'’.·]|TM")
 _ORDINAL = re.compile(r"st|nd|rd|th|er|ème")
 _MARK = re.compile(r"(?:[\W_]*(?:[^\W\d_]{1,2}|\d{1,3})(?![^\W_]))*[\W_]*|\[.*\]|a?b?c?d?e?f?g?h?")
@@ -89,7 +90,7 @@ def _inline_form(before: str, raised: str, after: str) -> str | None:
             return "^" + raised
         if raised == "0" and after[:1] in ("C", "F"):
             return "°"
-        is_isotope = not before[-1:].isalnum() and _CHEMICAL.match(after)
+        is_isotope = not _LATIN_END.search(before) and _CHEMICAL.match(after)
         if is_isotope or after[:1] in ("/", "⁄"):
             return " " + raised if before[-1:].isdigit() else raised
         return None if raised.isdigit() else "^" + raised
@@ -100,5 +101,5 @@ def _inline_form(before: str, raised: str, after: str) -> str | None:
     if len(raised) < 40 and _MARK.fullmatch(raised):
         return None
     if not before.strip():  # Some authors raise a whole cell to make it small.
-        return raised
+        return None if after[:1].isdigit() else raised
     return None if before.rstrip()[-1].isdigit() else "^" + raised

@@ -89,10 +89,11 @@ class _Layout:
             while taken and (row, len(texts)) in taken:
                 texts.append("")
             text = source.text or ""
-            if group or source.tag == "th" or len(source) or source.keys() or text[:1].isspace():
-                self._add_cell(source, texts, group, rows_left)
-            else:
+            is_bare = not (group or len(source) or source.keys()) and source.tag == "td"
+            if is_bare and text.isprintable():
                 texts.append(collapse(text))
+            else:
+                self._add_cell(source, texts, group, rows_left)
         self._rows.append(texts)
         last = self._rich[-1] if self._rich else None
         if last and last.row == row and last.col_span == len(texts) > 1:

@@ -21,7 +21,7 @@ BLOCKS = {
 HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|mso-hide\s*:\s*all", re.I)
 _HIDDEN_CLASSES = {
     *("sortkey", "hidden", "d-none", "sr-only", "visually-hidden", "wb-inv"),
-    *("mw-editsection", "navbar"),
+    *("mw-editsection", "navbar", "geo-nondefault", "geo-multi-punct"),
 }
 _ON_DESKTOP = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:table|block|inline|flex)")
 _BOLD_STYLE = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)", re.I)

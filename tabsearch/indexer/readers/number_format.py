@@ -63,6 +63,8 @@ def formatter(code: str, from_1904: bool = False) -> Formatter:
         sections.pop()  # It formats text.
     shows = [_section_formatter(tokens, from_1904) for tokens in sections[:3]]
     tests = [_condition_of(tokens) for tokens in sections[:3]]
+    if len(shows) > 1 and not any(tests) and _differ_only_in_colour(*sections[:2]):
+        shows[1] = lambda value: shows[0](-value)  # Text has no colour, and must keep the sign.
     if not any(tests):
         tests = [None, _NEGATIVE, _ZERO][: len(shows)]
     elif len(tests) == 3 and not tests[1]:
@@ -80,6 +82,11 @@ def formatter(code: str, from_1904: bool = False) -> Formatter:
         return otherwise(value)
 
     return display
+
+
+def _differ_only_in_colour(positive: list[str], negative: list[str]) -> bool:
+    shown = [[t for t in tokens if _literal(t).strip()] for tokens in (positive, negative)]
+    return shown[0] == shown[1]
 
 
 def _condition_of(tokens: list[str]) -> _Condition | None:
@@ -106,7 +113,7 @@ def _section_formatter(tokens: list[str], from_1904: bool) -> Formatter:
     start -= tokens[start - 1 : start] == ["."]
     if "/" in tokens[start : stop + 1] and tokens[start:stop].count("?"):
         return _fraction_formatter("".join(tokens[start:]))
-    while tokens[stop : stop + 1] in ([","], ["."]):
+    while tokens[stop : stop + 1] == [","]:
         stop += 1
     prefix, suffix = ("".join(map(_literal, side)) for side in (tokens[:start], tokens[stop:]))
     digits = _digits_formatter(tokens[start:stop], shift=2 * tokens.count("%"))

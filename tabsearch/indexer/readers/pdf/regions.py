@@ -83,7 +83,9 @@ def _has_columns(page: Page, band: Box) -> bool:
 
 
 def _is_note_line(line: Line) -> bool:
-    return len(line.phrases) <= 2 and is_note(line.text) and not line.phrases[-1].is_value
+    is_one_text = all(right - left < 2 * line.size for left, right in line.gaps)
+    is_short = len(line.phrases) <= 2 and not line.phrases[-1].is_value
+    return is_short and is_note(line.text) and (is_one_text or not line.text[0].isdigit())
 
 
 def _may_be_table(page: Page, band: Box) -> bool:
