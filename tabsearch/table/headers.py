@@ -256,5 +256,6 @@ def row_headings(
         range(header_rows, grid.height),
         key=lambda row: row in group_rows or outline.only_tests_a_group(row),
     ):
-        leaves += outline.add_groups(list(rows)) if is_group else map(outline.add_data, rows)
+        run = list(rows)
+        leaves += outline.add_groups(run) if is_group else map(outline.add_data, run)
     return leaves

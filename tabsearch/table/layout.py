@@ -24,13 +24,17 @@ class Role(IntEnum):
 class Layout:
     """One table within a raw grid. Rows and columns are the raw grid's, in ascending order."""
 
-    cols: Sequence[int]
+    cols: Sequence[int] = ()
     titles: list[int] = field(default_factory=list)
     headers: list[int] = field(default_factory=list)  # With the rows of units.
     body: list[int] = field(default_factory=list)
     groups: list[int] = field(default_factory=list)  # These are in the body too.
     notes: list[int] = field(default_factory=list)
     header_cols: int = 0
+
+    @property
+    def rows(self) -> list[int]:
+        return sorted(self.titles + self.headers + self.body + self.notes)
 
 
 def filled_rows(grid: Grid) -> list[int]:

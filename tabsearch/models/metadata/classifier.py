@@ -2,77 +2,138 @@
 
 from __future__ import annotations
 
-import re
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
-from tabsearch.table import Grid, Markup, Table
+import numpy as np
+
+from tabsearch.models.metadata import network
+from tabsearch.models.metadata.cells import Cells, styles_of
+from tabsearch.models.metadata.decode import DATA, GROUP, NOTE, TITLE, best_roles
+from tabsearch.models.metadata.lines import column_lines, row_lines, viewed_columns
+from tabsearch.models.metadata.rows import is_label, lay_out, rows_to_read
+from tabsearch.models.metadata.sheets import is_prose, side_by_side
+from tabsearch.table import Grid, Table
 from tabsearch.table.layout import Layout, filled_rows, finish
 
-_NUMBER = re.compile(r"[\W_]*\d[\d\W]*$")
+_RULES_VERSION = 2  # Raise it when a change to the code changes a result.
+_MOST_TEXTS_IN_PROSE = 4  # A fuller row is never folded into a caption or a note.
 
 
 class Classifier:
+    """Tells titles, headers, group labels and notes from data. Weights load on first use."""
+
     def __init__(self, weights: Path | None = None) -> None:
-        self.version = "rules-1"
+        self._path = weights or network.SHIPPED_WEIGHTS
+
+    @cached_property
+    def version(self) -> str:
+        """Differs whenever the results may."""
+        return f"{_RULES_VERSION}-{network.fingerprint(self._path)}"
+
+    @cached_property
+    def model(self) -> network.Model:
+        return network.Model.load(self._path)
 
     def classify(self, raw: Table) -> list[Table]:
+        """The tables of a sheet, or the one table of any other grid that has text."""
         rows = filled_rows(raw.grid)
         if not rows:
             return []
-        nested = [
-            replace(cell, nested=tuple(t for inner in cell.nested for t in self.classify(inner)))
-            for cell in raw.grid.rich.values()
-            if cell.nested
-        ]
-        if nested:
-            cells = [cell for cell in raw.grid.rich_cells() if not cell.nested] + nested
-            raw = replace(raw, grid=Grid.from_rows([row.copy() for row in raw.grid.rows], cells))
-        return [finish(raw, _layout(raw, rows))]
+        raw = self._with_nested_classified(raw)
+        if not raw.is_sheet:
+            return [finish(raw, layout) for layout in self._layouts(raw, rows)]
+        return [] if is_prose(raw, rows) else self._cut(raw, rows)
+
+    def _cut(self, sheet: Table, rows: list[int]) -> list[Table]:
+        """Cuts between columns where that runs through the sheet, and else between rows first."""
+        if len(panels := side_by_side(sheet, rows)) > 1:
+            parts = [_crop(sheet, range(sheet.grid.height), cols) for cols in panels]
+            return [table for part in parts for table in self._cut(part, filled_rows(part.grid))]
+        layouts = self._layouts(sheet, rows)
+        tables = []
+        for layout in layouts:
+            if len(layouts) > 1 and len(side_by_side(sheet, layout.rows)) > 1:
+                band = range(layout.rows[0], layout.rows[-1] + 1)
+                part = _crop(sheet, band, range(sheet.grid.width))
+                tables += self._cut(part, filled_rows(part.grid))
+            else:
+                tables.append(finish(sheet, layout))
+        return tables
+
+    def _layouts(self, raw: Table, rows: list[int]) -> list[Layout]:
+        grid = raw.grid
+        places = rows_to_read(grid, rows)
+        read = [rows[n] for n in places]
+        texts = [grid.rows[row] for row in read]
+        cols = viewed_columns(texts)
+        if len(cols) < grid.width:
+            texts = [[row[col] for col in cols] for row in texts]
+        cells = Cells.encode(texts, styles_of(grid, read, cols))
+        gaps = [n > 0 and rows[n] - rows[n - 1] > 1 for n in places]
+        lines = row_lines(cells, np.array(gaps), raw.is_sheet)
+        scores = network.logits(self.model.rows, lines).tolist()
+        _rule_out(scores, grid, read)
+        layouts = lay_out(grid, rows, places, best_roles(scores, gaps, raw.is_sheet))
+        line_of = {row: line for line, row in enumerate(read)}
+        for layout in layouts:
+            layout.cols = _used_columns(grid, layout) if raw.is_sheet else range(grid.width)
+            headers = [line_of[row] for row in layout.headers]
+            groups = set(layout.groups)
+            data = [line_of[row] for row in layout.body if row in line_of and row not in groups]
+            stub = [cols[n] for n in self._header_columns(cells, headers, data)]
+            layout.header_cols = bisect_right(layout.cols[:-1], stub[-1]) if stub else 0
+        return layouts
+
+    def _header_columns(self, cells: Cells, headers: list[int], data: list[int]) -> list[int]:
+        """The likeliest run of leading columns, which leaves at least one for values."""
+        if not data or np.count_nonzero(cells.identity[data].any(axis=0)) < 2:
+            return []
+        lines, cols = column_lines(cells, headers, data)
+        scores = network.logits(self.model.columns, lines)[:-1]
+        totals = np.cumsum(scores[:, 1] - scores[:, 0])
+        return cols[: totals.argmax() + 1].tolist() if totals.max() > 0 else []
+
+    def _with_nested_classified(self, raw: Table) -> Table:
+        finished = {
+            id(cell): replace(cell, nested=tuple(t for n in cell.nested for t in self.classify(n)))
+            for slot, cell in raw.grid.rich.items()
+            if cell.nested and slot == (cell.row, cell.col)
+        }
+        if not finished:
+            return raw
+        rich = {slot: finished.get(id(cell), cell) for slot, cell in raw.grid.rich.items()}
+        return replace(raw, grid=Grid(raw.grid.rows, rich))
 
 
-def _layout(raw: Table, rows: list[int]) -> Layout:
-    grid = raw.grid
-    cols = [c for c in range(grid.width) if not raw.is_sheet or any(r[c] for r in grid.rows)]
-    layout = Layout(cols)
+def _rule_out(scores: list[list[float]], grid: Grid, rows: list[int]) -> None:
+    """Forbids the roles that would hide a row's values or its nested tables."""
+    holds_tables = {cell.row for cell in grid.rich.values() if cell.nested}
+    for row, score in zip(rows, scores, strict=True):
+        texts = grid.rows[row]
+        if row in holds_tables or not is_label(texts):
+            score[DATA], score[GROUP] = max(score[DATA], score[GROUP]), -np.inf
+            if row in holds_tables or len(set(texts) - {""}) > _MOST_TEXTS_IN_PROSE:
+                score[TITLE] = score[NOTE] = -np.inf
 
-    def lone(row: int) -> bool:
-        holds_table = any(grid.cell(row, col).nested for col in cols) if grid.rich else False
-        return len(cols) > 1 and len(set(grid.rows[row]) - {""}) == 1 and not holds_table
 
-    def numeric(row: int) -> bool:
-        values = [grid.rows[row][col] for col in cols[1:] if grid.rows[row][col]]
-        return 2 * sum(bool(_NUMBER.match(text)) for text in values) > len(values)
+def _used_columns(grid: Grid, layout: Layout) -> list[int]:
+    """A spacer is no column, even where a merged cell runs across it."""
+    rows = layout.headers + layout.body
+    return [
+        col
+        for col in range(grid.width)
+        if any(grid.starts_at(row, col) for row in rows if grid.rows[row][col])
+    ]
 
-    def marked(row: int) -> bool:
-        cells = [grid.cell(row, col) for col in cols if grid.rows[row][col]]
-        return all(cell.markup & (Markup.TH | Markup.THEAD) for cell in cells)
 
-    while len(rows) > 2 and lone(rows[0]) and grid.rows[rows[0]][cols[0]]:
-        layout.titles.append(rows.pop(0))
-    while len(rows) > 2 and lone(rows[-1]) and (raw.is_sheet or all(grid.rows[rows[-1]])):
-        layout.notes.insert(0, rows.pop())
-    depth = 0
-    while depth < len(rows) - 1 and marked(rows[depth]):
-        depth += 1
-    if not depth and len(rows) > 1 and (raw.is_sheet or not numeric(rows[0])):
-        depth = 1
-    while (
-        0 < depth < min(len(rows) - 1, 4)
-        and any(grid.cell(rows[depth - 1], col).col_span > 1 for col in cols[1:])
-        and not marked(rows[0])
-    ):
-        depth += 1
-    layout.headers, layout.body = rows[:depth], rows[depth:]
-    layout.groups = [row for row in layout.body[:-1] if lone(row) and grid.rows[row][cols[0]]]
-    sample = [grid.rows[row] for row in layout.body[:50]]
-
-    def wordy(col: int) -> bool:
-        texts = [row[col] for row in sample if row[col]]
-        return 2 * sum(bool(re.match(r"\W*[^\W\d]{2}|.*[^\W\d]{4}", t)) for t in texts) > len(texts)
-
-    if len(cols) > 1 and wordy(cols[0]):
-        stub = [row[cols[0]] for row in sample]
-        repeats = len(set(stub) - {""}) < 0.6 * len(stub)
-        layout.header_cols = 2 if len(cols) > 2 and repeats and wordy(cols[1]) else 1
-    return layout
+def _crop(sheet: Table, rows: Sequence[int], cols: Sequence[int]) -> Table:
+    return replace(
+        sheet,
+        grid=sheet.grid.select(rows, cols),
+        origin_rows=[sheet.origin_rows[row] for row in rows],
+        origin_cols=[sheet.origin_cols[col] for col in cols],
+    )

@@ -1,0 +1,185 @@
+"""What the model sees of a cell: traits of its text, three tokens, and its style."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum, IntFlag
+from functools import lru_cache
+from struct import Struct
+from zlib import crc32
+
+import numpy as np
+
+from tabsearch.table import Grid
+
+BUCKETS = 1 << 16  # Tokens are hashes. Token 0 stands for none.
+TOKENS = 3  # A cell's shape, first word and last word.
+
+UNIT = re.compile(
+    r"[%$€£¥‰]|\b(percent\w*|per cent|numbers?|no\.|dollars?|euros?|pounds|thousands?|[mb]illions?"
+    r"|rates?|ratios?|years|months|days|hours|tonnes|tons|hectares|units?|[mk]?g|[ck]m|m[lm])(?!\w)"
+    r"|^\W*(1,)?000s?\W*$|=\s?100\b",
+    re.IGNORECASE,
+)
+
+_NINES = str.maketrans("012345678", "9" * 9)
+_YEAR = "0000"  # No other text keeps a zero.
+_LONGEST = 200
+_WORD = re.compile(r"[^\W\d_]+")
+_MISSING = re.compile(r"\W*(n\W?[asdr]|nan|null|none|x|)\W*", re.IGNORECASE)
+_NUMBER = re.compile(r"[^\w(]{0,3}9[9, ]*(\.9+)?(e[-+]?9+)?\W{0,2}|\W?\.9+", re.IGNORECASE)
+_DATE = re.compile(
+    r"9{4}[-/.]99?[-/.]9|99?[-/.]99?[-/.]99|99?:99"
+    r"|(99?\W)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W+9",
+    re.IGNORECASE,
+)
+_IDENTIFIER = re.compile(r"[a-z][A-Z_.]|[A-Z]_")
+_SHAPE_RUN = re.compile(r"([Aa])\1+")
+_LETTERS = str.maketrans("bcdefghijklmnopqrstuvwxyzBCDEFGHIJKLMNOPQRSTUVWXYZ", "a" * 25 + "A" * 25)
+
+
+class Kind(IntEnum):
+    MISSING = 0
+    YEAR = 1
+    INTEGER = 2
+    DECIMAL = 3
+    NUMBERS = 4  # 12 (4.5), 3–7
+    DATE = 5
+    AMOUNT = 6  # 12 months
+    WORD = 7
+    PHRASE = 8
+    SENTENCE = 9
+
+
+class Style(IntFlag):
+    """What a slot has besides its text. The lower bits are those of `Markup`."""
+
+    WIDE = 1 << 7
+    TALL = 1 << 8
+    FROM_LEFT = 1 << 9  # The slot continues a merged cell.
+    FROM_ABOVE = 1 << 10
+    INDENT = 1 << 11
+    MARKS = 1 << 12
+
+
+_STYLE_BITS = 13
+_TEXT_TRAITS = len(Kind) + 11
+_RECORD = Struct(f"<{_TEXT_TRAITS}B{TOKENS}H")
+_RECORD_TYPE = np.dtype([("traits", "u1", _TEXT_TRAITS), ("tokens", "<u2", TOKENS)])
+_STYLE_TRAITS = np.arange(1 << _STYLE_BITS)[:, None] >> np.arange(_STYLE_BITS) & 1
+_STYLE_TRAITS = _STYLE_TRAITS.astype(np.float32)
+
+
+@dataclass(slots=True)
+class Cells:
+    """The encoded slots of some lines. Each array starts with [line, slot]."""
+
+    traits: np.ndarray  # [..., trait], each from 0 to 1
+    tokens: np.ndarray  # [..., TOKENS]
+    identity: np.ndarray  # Equal for equal texts, and 0 for an empty slot.
+    count: np.ndarray  # The value of a small whole number, or else NaN.
+
+    @classmethod
+    def encode(cls, texts: list[list[str]], styles: np.ndarray) -> Cells:
+        distinct = {"": 0}
+        identity = np.array([[distinct.setdefault(t, len(distinct)) for t in row] for row in texts])
+        records = np.frombuffer(b"".join(map(_record, map(pattern, distinct))), _RECORD_TYPE)
+        counts = [int(t) if len(t) < 5 and t.isdecimal() else math.nan for t in distinct]
+        text_traits = records["traits"] * np.float32(1 / 255)
+        traits = np.concatenate([text_traits[identity], _STYLE_TRAITS[styles]], axis=2)
+        return cls(traits, records["tokens"][identity], identity, np.array(counts)[identity])
+
+    def pick(self, rows: np.ndarray, cols: np.ndarray) -> Cells:
+        """The slots at two index arrays, which are broadcast together."""
+        arrays = self.traits, self.tokens, self.identity, self.count
+        return Cells(*(array[rows, cols] for array in arrays))
+
+
+def styles_of(grid: Grid, rows: Sequence[int], cols: Sequence[int]) -> np.ndarray:
+    styles = [0] * (len(rows) * len(cols))
+    slots = [(row, col) for row in rows for col in cols] if grid.rich else []
+    for n, cell in enumerate(map(grid.rich.get, slots)):
+        if cell is None:
+            continue
+        # Plain ints, because arithmetic on flags is slow.
+        style = int(cell.markup) | (cell.indent > 0) << 11 | bool(cell.marks) << 12
+        if cell.col_span > 1 or cell.row_span > 1:
+            row, col = slots[n]
+            style |= (cell.col_span > 1) << 7 | (cell.row_span > 1) << 8
+            style |= (col > cell.col) << 9 | (row > cell.row) << 10
+        styles[n] = style
+    return np.array(styles).reshape(len(rows), len(cols))
+
+
+def pattern(text: str) -> str:
+    """The text with its digits blurred, so that most numbers are encoded only once."""
+    if len(text) == 4 and text.isdecimal() and "1800" <= text <= "2100":
+        return _YEAR
+    return text[:_LONGEST].translate(_NINES)
+
+
+def kind_of(text: str) -> Kind:
+    return _kind(pattern(text))
+
+
+def is_value(text: str) -> bool:
+    """Whether a text is made of numbers and is not a year."""
+    return Kind.INTEGER <= kind_of(text) <= Kind.NUMBERS
+
+
+def is_words(text: str) -> bool:
+    return kind_of(text) >= Kind.AMOUNT
+
+
+def _kind(text: str) -> Kind:
+    if text == _YEAR:
+        return Kind.YEAR
+    if "9" in text:
+        if _NUMBER.fullmatch(text):
+            return Kind.DECIMAL if "." in text else Kind.INTEGER
+        if len(text) < 36 and _DATE.match(text):
+            return Kind.DATE
+        word = _WORD.search(text)
+        if word is None or (
+            text.index("9") < word.start() and len("".join(_WORD.findall(text))) < 3
+        ):
+            return Kind.NUMBERS
+        if text.index("9") < word.start() and text.count(" ") < 4:
+            return Kind.AMOUNT
+    elif len(text) < 7 and _MISSING.fullmatch(text):
+        return Kind.MISSING
+    spaces = text.count(" ")
+    return Kind.SENTENCE if spaces > 7 else Kind.PHRASE if spaces else Kind.WORD
+
+
+@lru_cache(maxsize=1 << 15)
+def _record(text: str) -> bytes:
+    if not text:
+        return bytes(_RECORD.size)
+    kinds = [0] * len(Kind)
+    kinds[_kind(text)] = 255
+    is_short, is_spaced = len(text) < 32, " " in text
+    flags = (
+        "9" in text,
+        text[0].isupper(),
+        text.isupper(),
+        text[0].islower(),
+        text[-1] == ":",
+        text[-1] == ".",
+        text[0] in "([" and text[-1] in ")]",
+        is_short and UNIT.search(text),
+        is_short and not is_spaced and _IDENTIFIER.search(text),
+        "://" in text or (not is_spaced and "@" in text),
+    )
+    length = int(255 * math.log(len(text), _LONGEST))
+    shape = _SHAPE_RUN.sub(r"\1", text[:16].translate(_LETTERS))[:8]
+    words = _WORD.findall(text[:60].lower())
+    tokens = [_token(f" {shape}"), *((_token(words[0]), _token(words[-1])) if words else (0, 0))]
+    return _RECORD.pack(*kinds, *(255 if flag else 0 for flag in flags), length, *tokens)
+
+
+def _token(word: str) -> int:
+    return 1 + crc32(word[:9].encode(errors="replace")) % (BUCKETS - 1)

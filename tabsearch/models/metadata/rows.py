@@ -1,0 +1,132 @@
+"""From the roles of the rows that the model read to the layout of each table."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from tabsearch.models.metadata.decode import DATA, GROUP, HEADER, NOTE, TITLE, UNITS
+from tabsearch.table import Grid
+from tabsearch.table.layout import Layout, row_text
+
+_HEAD, _TAIL = 30, 12
+_AROUND_SEAM = np.arange(-4, 9)
+_MOST_SEAMS = 1500
+_LONGEST_ASIDE = 20  # More lines of one text each are a list.
+_CONTINUED = re.compile(r"\bcont(inued|'?d|\.)", re.IGNORECASE)
+
+
+def rows_to_read(grid: Grid, rows: list[int]) -> list[int]:
+    """Places in `rows`: both ends of a long table, and the seams where something else may begin."""
+    if len(rows) <= _HEAD + _TAIL:
+        return list(range(len(rows)))
+    sizes = grid.width - np.array([grid.rows[row].count("") for row in rows])
+    narrow = sizes <= (1 if sizes.max() < 5 else 2)
+    narrow[np.isin(rows, [row for (row, col), c in grid.rich.items() if c.col_span > 2])] = True
+    gap, change = np.diff(rows) > 1, narrow[1:] != narrow[:-1]
+    # Where nearly every row is a seam, only the surest kind tells anything.
+    kinds = (np.flatnonzero(kind) + 1 for kind in (gap | change, gap, gap & change))
+    seams = next((found for found in kinds if len(found) <= _MOST_SEAMS), np.zeros(0, int))
+    around = (seams[:, None] + _AROUND_SEAM).clip(0, len(rows) - 1).ravel()
+    return sorted({*range(_HEAD), *around.tolist(), *range(len(rows) - _TAIL, len(rows))})
+
+
+def is_label(texts: list[str]) -> bool:
+    """Whether a row holds one text and has room for more."""
+    distinct = set(texts)
+    return len(distinct) - ("" in distinct) == 1 and len(texts) > 1
+
+
+def lay_out(grid: Grid, rows: list[int], read: list[int], roles: list[int]) -> list[Layout]:
+    """`roles` belong to the places `read` in `rows`. The rows between follow their neighbours."""
+    layouts = [Layout()]
+    labels = (
+        [
+            r
+            for n, r in zip(read, roles, strict=True)
+            if r in (GROUP, DATA) and is_label(grid.rows[rows[n]])
+        ]
+        if len(read) < len(rows)
+        else []
+    )
+    labels_are_groups = 2 * labels.count(GROUP) > len(labels)
+    for (place, role), (following, next_role) in pairwise(
+        [*zip(read, roles, strict=True), (len(rows), NOTE)]
+    ):
+        if role in (TITLE, HEADER) and layouts[-1].body:
+            layouts.append(Layout())
+        layout = layouts[-1]
+        _add(layout, rows[place], role)
+        if unread := rows[place + 1 : following]:
+            if role == next_role == TITLE or role == next_role == NOTE:
+                for row in unread:
+                    _add(layout, row, role)
+            else:
+                layout.body += unread
+                if labels_are_groups:
+                    layout.groups += [row for row in unread if is_label(grid.rows[row])]
+    if len(layouts) > 1:
+        layouts = list(_joined(grid, _without_prose(grid, layouts)))
+    return [_without_repeats(grid, layout) for layout in layouts]
+
+
+def _add(layout: Layout, row: int, role: int) -> None:
+    if role == TITLE:
+        layout.titles.append(row)
+    elif role in (HEADER, UNITS):
+        layout.headers.append(row)
+    elif role == NOTE:
+        layout.notes.append(row)
+    else:
+        layout.body.append(row)
+        if role == GROUP:
+            layout.groups.append(row)
+
+
+def _without_prose(grid: Grid, layouts: list[Layout]) -> list[Layout]:
+    """A block that is only lines of text introduces the first table, or annotates the one above."""
+    is_table = [
+        len(block.body) > _LONGEST_ASIDE or not all(is_label(grid.rows[row]) for row in block.body)
+        for block in layouts
+    ]
+    if not any(is_table):
+        is_table[0] = True
+    first = is_table.index(True)
+    layouts[first].titles[:0] = [row for block in layouts[:first] for row in block.rows]
+    tables: list[Layout] = []
+    for block, stays in zip(layouts[first:], is_table[first:], strict=True):
+        if stays:
+            tables.append(block)
+        else:
+            tables[-1].notes += block.rows
+    return tables
+
+
+def _joined(grid: Grid, layouts: list[Layout]) -> Iterator[Layout]:
+    """A block that repeats the header above it, under no new title, is more of the same table."""
+    table = layouts[0]
+    for block in layouts[1:]:
+        known = {row_text(grid, row) for row in table.titles}
+        titles = [row for row in block.titles if row_text(grid, row) not in known]
+        headers = [grid.rows[row] for row in block.headers]
+        repeats = headers and headers == [grid.rows[row] for row in table.headers]
+        if repeats and all(_CONTINUED.search(row_text(grid, row)) for row in titles):
+            table.notes += titles + block.notes
+            table.body += block.body
+            table.groups += block.groups
+        else:
+            yield table
+            table = block
+    yield table
+
+
+def _without_repeats(grid: Grid, layout: Layout) -> Layout:
+    headers = [grid.rows[row] for row in layout.headers if len(set(grid.rows[row]) - {""}) > 1]
+    repeats = {row for row in layout.body if grid.rows[row] in headers}
+    repeats -= {cell.row for cell in grid.rich.values() if cell.nested} if repeats else set()
+    if repeats and len(repeats) < len(layout.body):
+        layout.body = [row for row in layout.body if row not in repeats]
+    return layout

@@ -1,0 +1,95 @@
+"""Rules for what only sheets have: tables side by side, and pages of prose."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from tabsearch.models.metadata.cells import Kind, is_value, is_words, kind_of
+from tabsearch.table import Table
+
+_Rows = Sequence[Sequence[str]]
+
+_SAMPLE = 300  # Rows from each end.
+_LONG_LIST = 30  # Rows.
+_MARKER = 6  # Characters in a footnote's number or a bullet.
+
+
+def _sample(sheet: Table, rows: Sequence[int]) -> _Rows:
+    ends = rows if len(rows) <= 2 * _SAMPLE else [*rows[:_SAMPLE], *rows[-_SAMPLE:]]
+    return [sheet.grid.rows[row] for row in ends]
+
+
+def _texts(row: Sequence[str]) -> list[str]:
+    return [text for text in dict.fromkeys(row) if text]
+
+
+def is_prose(sheet: Table, rows: Sequence[int]) -> bool:
+    """Whether a sheet is lines of text, perhaps numbered, with no table among them."""
+    is_csv = not sheet.context.sheet
+    lines = []
+    for above, row in pairwise([*_sample(sheet, rows), ()]):
+        texts = _texts(above)
+        if len(texts) > 1 and (is_csv or (len(_texts(row)) != 1 and not _is_numbered(texts))):
+            return False
+        lines.append(" ".join(texts))
+    has_heading = any(len(line.split()) <= 3 for line in lines[:3])
+    is_list = len(rows) >= _LONG_LIST and rows[-1] - rows[0] < len(rows) + 3
+    if has_heading and (is_csv or is_list):
+        return False  # One column, whose values may well be sentences.
+    sentences = sum(kind_of(line) is Kind.SENTENCE for line in lines)
+    return len(lines) == 1 or sentences >= 0.3 * len(lines)
+
+
+def _is_numbered(texts: list[str]) -> bool:
+    return len(texts) == 2 and len(texts[0]) <= _MARKER and len(texts[1].split()) > 3
+
+
+def side_by_side(sheet: Table, rows: Sequence[int]) -> list[range]:
+    """The columns of each table that stands beside another, or all columns as one range."""
+    # Titles and notes may run across the empty columns between tables.
+    lines = [row for row in _sample(sheet, rows) if len(_texts(row)) > 1]
+    used = [col for col, texts in enumerate(zip(*lines, strict=True)) if any(texts)]
+    starts = used[:1] + [col for before, col in pairwise(used) if col > before + 1]
+    cuts = [0]
+    for start, stop in pairwise([*starts[1:], sheet.grid.width]):
+        left = [col for col in used if cuts[-1] <= col < start]
+        right = [col for col in used if start <= col < stop]
+        if len(left) > 1 and len(right) > 1 and _stand_apart(lines, left, right):
+            cuts.append(start)
+    return [range(start, stop) for start, stop in pairwise([*cuts, sheet.grid.width])]
+
+
+def _stand_apart(lines: _Rows, left: list[int], right: list[int]) -> bool:
+    """Whether the right block has rows of its own. Past a spacer, it leans on the left's labels."""
+
+    def rows_in(cols: list[int]) -> set[int]:
+        return {n for n, row in enumerate(lines) if sum(bool(row[col]) for col in cols) > 1}
+
+    left_rows, right_rows = rows_in(left), rows_in(right)
+    if len(left_rows) < 2 or len(right_rows) < 2:
+        return False
+    left_labels = [lines[n][left[0]] for n in sorted(left_rows)]
+    right_labels = [lines[n][right[0]] for n in sorted(right_rows)]
+    if left_labels[0] and left_labels[0] == right_labels[0]:
+        return True
+    if 2 * sum(not any(lines[n][col] for col in left) for n in right_rows) > len(right_rows):
+        return True
+    if not _mostly(right_labels[1:], _is_label):
+        return False
+    if len(left_rows ^ right_rows) > 0.2 * len(left_rows | right_rows):
+        return True
+    left_values, right_values = (
+        any(_mostly([row[col] for row in lines], is_value) for col in cols[1:])
+        for cols in (left, right)
+    )
+    return left_values == right_values
+
+
+def _is_label(text: str) -> bool:
+    return is_words(text) or kind_of(text) in (Kind.YEAR, Kind.DATE)
+
+
+def _mostly(texts: Sequence[str], test: Callable[[str], bool]) -> bool:
+    filled = [text for text in texts if text]
+    return sum(map(test, filled)) > 0.6 * len(filled)

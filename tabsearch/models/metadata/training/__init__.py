@@ -1,0 +1,1 @@
+"""Trains and measures the metadata classifier. It needs the `train` extra."""
