@@ -4,10 +4,11 @@ import orjson
 
 from tabsearch.indexer.sketches import member_term
 from tabsearch.indexer.stores import View
-from tabsearch.indexer.sweeping import chunks, mean_direction
+from tabsearch.indexer.sweeping import mean_direction
 from tabsearch.search.hits import CellMatch, Evidence, Occurrence, Ranked
 from tabsearch.search.scope import Scope
 from tabsearch.search.searcher import Ranking
+from tabsearch.store.chunking import chunks
 from tabsearch.store.protocols import MAX_HOLDERS
 from tabsearch.store.records import Entry, column_key, split_key
 from tabsearch.table.blocks import Block

@@ -12,10 +12,11 @@ import orjson
 
 from tabsearch.errors import UsageError
 from tabsearch.indexer.stores import View
-from tabsearch.indexer.sweeping import chunks, mean_direction
+from tabsearch.indexer.sweeping import mean_direction
 from tabsearch.search.blocking import nearest_neighbours
 from tabsearch.search.example import Example
 from tabsearch.search.query import column_label
+from tabsearch.store.chunking import chunks
 from tabsearch.store.records import COLLECTIONS, Collection, Entry, split_key
 from tabsearch.table import Table
 from tabsearch.table.words import terms
@@ -107,7 +108,7 @@ class _Clustering:
         ]
 
     def _entities(self) -> list[Cluster]:
-        """An entity is described by its columns, so it joins the cluster that most of them are in."""
+        """An entity is described by its columns, so it joins the cluster that has most of them."""
         names: dict[str, list[tuple[str, int]]] = {}
         for keys in chunks(self._column_keys()):
             names |= {k: orjson.loads(body) for k, body in self._view.catalog.bodies(keys).items()}

@@ -6,7 +6,6 @@ from itertools import islice
 
 from tabsearch.errors import NotFoundError
 from tabsearch.indexer.stores import View
-from tabsearch.indexer.sweeping import chunks
 from tabsearch.search.by_column import JoinableColumnSearch, SimilarColumnSearch
 from tabsearch.search.by_entity import EntitySearch
 from tabsearch.search.by_table import TableSearch
@@ -16,6 +15,7 @@ from tabsearch.search.hits import Hit, Ranked, excerpt_of
 from tabsearch.search.query import Query, find_column
 from tabsearch.search.scope import Scope
 from tabsearch.search.searcher import Searcher
+from tabsearch.store.chunking import chunks
 from tabsearch.store.records import Entry, block_key
 
 MIN_DEPTH = 50

@@ -27,11 +27,15 @@ def contest(view: View, text: str, table_id: str) -> Contest | None:
     blocks, features, _ = TextSearch(view, Scope(view, Query(text)), text).candidates(MIN_DEPTH)
     wanted = {entry.key for entry in view.catalog.find(table_id, 1) if entry.id == table_id}
     winners = [place for place, key in enumerate(blocks) if split_key(key)[0] in wanted]
-    return Contest(features, max(winners, key=features["bm25"].__getitem__)) if winners else None
+    return (
+        Contest(features, max(winners, key=features["bm25_of_best"].__getitem__))
+        if winners
+        else None
+    )
 
 
 def fit(examples: Sequence[Contest]) -> dict[str, float]:
-    """Weights whose sizes add up to 1."""
+    """Weights that add up to 1, so that scores lie between about 0 and 1."""
     names = list(examples[0].features)
     matrices = [np.column_stack([each.features[name] for name in names]) for each in examples]
     weights = np.zeros(len(names))
@@ -45,4 +49,4 @@ def fit(examples: Sequence[Contest]) -> dict[str, float]:
             gradient -= centred[example.winner] / len(examples)
             hessian += (centred.T * chances) @ centred / len(examples)
         weights -= 0.5 * np.linalg.solve(hessian, gradient)  # Full steps overshoot from zero.
-    return dict(zip(names, (weights / np.abs(weights).sum()).round(4).tolist(), strict=True))
+    return dict(zip(names, (weights / abs(weights.sum())).round(4).tolist(), strict=True))

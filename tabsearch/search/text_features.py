@@ -39,7 +39,6 @@ def text_features(
     caption_length = matches.zone_lengths[:, Zone.CAPTION]
     return {
         "cosine": cosine,
-        "bm25": bm25,
         "bm25_of_best": bm25 / max(bm25.max(), 1e-9),
         "found": found @ share,
         "numbers": found @ (share * is_number),

@@ -57,8 +57,12 @@ class EmbeddedCatalog:
             if data is not None:
                 sql.execute("INSERT INTO files VALUES (?, ?)", (name, data))
 
-    def sources(self) -> list[Source]:
-        rows = self._database.rows("SELECT record FROM sources ORDER BY root, path")
+    def sources(self, names: Many[tuple[str, str]] | None = None) -> list[Source]:
+        if names is None:
+            rows = self._database.rows("SELECT record FROM sources ORDER BY root, path")
+        else:
+            sql = "SELECT record FROM sources WHERE root = ? AND path = ?"
+            rows = [row for name in sorted(set(names)) for row in self._database.rows(sql, *name)]
         return [Source.model_validate_json(record) for (record,) in rows]
 
     def put_sources(self, sources: Sequence[Source]) -> None:
