@@ -80,6 +80,8 @@ def _explain(mistake: Mapping[str, Any]) -> str:
     _, *place = mistake["loc"]
     if mistake["type"] == "json_invalid":
         return f"The body is not valid JSON: {mistake['ctx']['error']} at character {place[0]}."
+    if mistake["type"] == "string_unicode":
+        return "The body holds text that is not valid Unicode."
     if not place:
         return 'The body must be a JSON object, sent with "Content-Type: application/json".'
     if mistake["type"] == "extra_forbidden":

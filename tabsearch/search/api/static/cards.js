@@ -5,6 +5,8 @@ import { button, counted, el, searchLink } from "./dom.js";
 import { drawGrid } from "./grid.js";
 
 const PAIRS_SHOWN = 4;
+const MAX_ANSWER_LENGTH = 60; // A longer cell reads better in its table.
+const MANY_ROWS = 100; // More than this may come in several pages.
 
 const pathOf = (headings) => headings.filter(Boolean).join(" › ");
 const titleOf = ({ caption, context, source }) =>
@@ -63,7 +65,7 @@ function evidenceOf({ id, text, evidence }, isColumn) {
   }
   if (isColumn) return null;
   const [cell] = evidence.cells;
-  if (cell?.text) {
+  if (cell?.text && cell.text.length <= MAX_ANSWER_LENGTH) {
     const path = pathOf([...cell.row_path, ...cell.column_path]);
     return line(el("span", { className: "answer" }, path && `${path} `, el("mark", {}, cell.text)));
   }
@@ -104,7 +106,8 @@ function tableParts(table, marks, subject, links) {
 
   const bodyRows = rendering.height - rendering.header_rows;
   const shownRows = rendering.rows.length - rendering.header_rows;
-  const more = shownRows < bodyRows ? `Show all ${counted(bodyRows, "row")}` : "Show notes";
+  const verb = bodyRows > MANY_ROWS ? "Browse" : "Show all";
+  const more = shownRows < bodyRows ? `${verb} ${counted(bodyRows, "row")}` : "Show notes";
   const toggle = button(more, attempt(async () => {
     const isOpening = toggle.ariaExpanded === "false";
     if (isOpening) await showPage(marks.cells[0]?.row ?? 0);

@@ -23,13 +23,14 @@ export function drawGrid(rendering, marks, subject) {
     const place = placeOf(cell);
     const text = ownText(cell);
     const rows = rendering.rows.slice(place.row, place.row + cell.rowSpan);
-    const isMatch = marks.cells.some(({ row, col }) => rows.includes(row) && place.hasColumn(col));
+    const rank = marks.cells.findIndex(({ row, col }) => rows.includes(row) && place.hasColumn(col));
     const isHeader = place.row < rendering.header_rows;
     // A table without headers is asked for its columns through its first row.
     const endsHeader =
       place.row < Math.max(rendering.header_rows, 1) &&
       place.row + cell.rowSpan >= rendering.header_rows;
-    cell.classList.toggle("match", isMatch);
+    cell.classList.toggle("match", rank >= 0);
+    cell.classList.toggle("best", rank === 0);
     cell.classList.toggle("chosen", cell.colSpan === 1 && marks.columns.includes(place.col));
     cell.classList.toggle("short", text.length <= SHORT_TEXT);
     if (cell.querySelector("table")) continue;
@@ -37,6 +38,8 @@ export function drawGrid(rendering, marks, subject) {
       link(cell, { ...subject, column: place.col }, "Find similar columns");
     } else if (!isHeader && text.length <= MAX_NAME_LENGTH && NAME.test(text)) {
       link(cell, { entity: text }, "Find similar entities");
+    } else if (isHeader) {
+      cell.append(el("span", { className: "spanning" }, [...cell.childNodes]));
     } else if (text.length > LONG_TEXT) {
       cell.append(el("div", { className: "long" }, [...cell.childNodes]));
     }
@@ -65,7 +68,7 @@ function link(cell, query, title) {
 
 /** Scrolls a wide or long table, and not the page, to its first mark. */
 function reveal(frame) {
-  const mark = frame.querySelector(".match") ?? frame.querySelector(".chosen");
+  const mark = frame.querySelector(".chosen") ?? frame.querySelector(".best");
   if (!mark) return;
   const [inner, outer] = [mark.getBoundingClientRect(), frame.getBoundingClientRect()];
   if (inner.right > outer.right) frame.scrollLeft += inner.right - outer.right + 24;
