@@ -30,6 +30,7 @@ class Attribute(NamedTuple):
     words: Words
     spellings: Words  # `words`, with the other form of each abbreviation.
     unit: Unit | None
+    caption: str
 
     def names(self, measure: Measure) -> bool:
         row, column = measure.row, measure.column
@@ -40,6 +41,7 @@ class Attribute(NamedTuple):
             and not any(self._is_a_level(side) or self._is_shifted(side) for side in (row, column))
             and not self._is_only_a_group(row, column)
             and not self._is_only_a_group(column, row)
+            and not self._is_a_coefficient(measure)
             and not (self.unit is None and self._counts_something_else(measure))
         )
 
@@ -92,6 +94,12 @@ class Attribute(NamedTuple):
             return True
         is_other_unit = other.label.is_physical and other.label.unit != side.label.unit
         return is_other_unit and any(phrase.label.is_physical for phrase in measured)
+
+    def _is_a_coefficient(self, measure: Measure) -> bool:
+        """Whether a cell is a correlation, which in a matrix of them only the caption says."""
+        value = measure.quantity.value
+        is_small = value is not None and abs(value) <= 1
+        return is_small and not self.words & STATISTICS and "correlation" in self.caption.lower()
 
     def _counts_something_else(self, measure: Measure) -> bool:
         """Whether a cell counts the people measured, or one category under the attribute."""

@@ -40,7 +40,7 @@ class Condition:
     def cells(self, table: Table) -> list[tuple[int, int]]:
         """The slots that satisfy the condition, in reading order."""
         glossary = Glossary(find_abbreviations(table), self.words)
-        attribute = Attribute(self.words, glossary.expand(self.words), self.unit)
+        attribute = Attribute(self.words, glossary.expand(self.words), self.unit, table.caption)
         found = {
             measure.slot
             for measure in measures(table, glossary)

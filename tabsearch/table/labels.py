@@ -51,12 +51,12 @@ _AVERAGE = re.compile(r"\b(?:mean|median|average)\b|±", re.IGNORECASE)
 _TESTS = re.compile(
     r"\b(?:(?i:[pqtfz][- ]{0,2}(?:val|test|stat|score$|ratio)|relative risk|effect size|cohen"
     r"|(?:odds|hazard|risk|rate|prevalence|likelihood) ratio|chi(?:\b|2|sq)|χ|wald\b"
-    r"|coefficient$|correlation)"
+    r"|coefficient$|correlation|m?anc?ova|wilcoxon|whitney|kruskal|log[- ]rank|heritability)"
     r"|(?:[aAcC]?(?:OR|HR|RR|PR)|IRR|SMD|FDR|ICC|AUC|VIF)s?\b(?! ?[(,] ?b))"
 )
 _STARTS_AS_TEST = re.compile(
     r"(?i:(?!group)(?:\w+\.? )?p\b(?![+/]|\. [a-z]|-\w{5}| ?\([mµg%])|sig(?:\b|nif)|coef"
-    r"|(?:test )?statistics?$|(?:beta|β|df|d\.f\.|[rxi] ?\^?2|rho|ρ|η|estimate$)(?![\w-]| \d))"
+    r"|(?:test )?statistics?$|(?:beta|β|df|d\.f\.|[rxih] ?\^?2|rho|ρ|η|estimate$)(?![\w-]| \d))"
     r"|[tFZzrUBbd](?: ?\([\dSdp9].*|[ *]*)$|r |[pP]\d+-\d+$"
 )
 _SPREAD_NAME = r"\b(?:S\.?[DE]\.?M?|sd|se|(?i:st(?:andar)?d?\.? ?(?:dev|err)\w*))\b"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from tabsearch.table.quantity import Quantity
 from tabsearch.table.table import Table
 
 _Path = tuple[str, ...]
+_FRACTION = re.compile(r"\b(?:n|no\.?|events|cases) ?/ ?(?:n|total)\b", re.IGNORECASE).search
 
 
 class Interval(NamedTuple):
@@ -44,7 +46,7 @@ class Measure(NamedTuple):
         """The percentage beside a count, or that of n/N under a header that says so."""
         quantity = self.quantity
         if quantity.percent is None and quantity.denominator and quantity.value is not None:
-            is_fraction = self.row.label.counts or self.column.label.counts
+            is_fraction = any(_FRACTION(p.text) for p in self.row.phrases + self.column.phrases)
             return 100 * quantity.value / quantity.denominator if is_fraction else None
         return quantity.percent
 

@@ -65,6 +65,7 @@ _NAMED_INTERVAL = _grammar(rf"(?={_INTERVAL_NAME})(?:{_INTERVAL})?")
 _PAIR = _grammar(rf"(?P<low>{_NUMBER}) ?[,;] ?(?P<high>{_NUMBER})$")
 _BRACKETED = re.compile(r"[(\[] ?([^()\[\]]+?) ?[)\]]")
 _UNIT_END = re.compile(rf"(?=[ ,;:(\[)\]#±+@~]|{_MARK}|-(?![1-3])|$)")
+_SIGN_BEFORE_BRACKET = re.compile(rf"^({_CURRENCY}) ?\(")
 _ONE_LETTER = re.compile(r"[a-zA-Z](?![\w/])").match
 _SMALLER_PART = re.compile(r" ?,? ?# ?(?:in|ins|oz|lb|min|s|sec|days?|months?)\b")  # 5 ft 7 in
 _DATE_OR_RANK = _grammar(rf"(?:st|nd|rd|th|er)\b| ?(?:{MONTH}|[ap]\.?m)\b")
@@ -94,6 +95,7 @@ class Notation:
 def read_notation(between: tuple[str, ...]) -> Notation | None:
     """`between` is the text before, between and after the numbers."""
     shape = plain_signs("#".join(text.replace("#", "*") for text in between))
+    shape = _SIGN_BEFORE_BRACKET.sub(r"(\1", shape)
     notation = None if between[0].strip() == "#" else _Reader(shape).read()
     if notation and re.match(r"\[ ?#[-#, ]*\]", shape):
         notation.needs_decimals = True

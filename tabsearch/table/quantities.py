@@ -22,6 +22,12 @@ if TYPE_CHECKING:
 
 _ENOUGH_VOTES = 50
 _SAMPLE_ROWS = 200
+_NEAR = 20  # How many cells around one are looked at for its meaning.
+# A lone digit in brackets is a footnote, and four are a year.
+_BRACKETED_NUMBER = re.compile(r"\((?!\d\)|\d{4}\))\d[\d,.]*\)").fullmatch
+_LIKE_MONEY = re.compile(r"[$€£]|\(?\d+,\d{3}").match
+_LIKE_A_MEAN = re.compile(r"\d+\.\d+\s?\(\d+\.\d+\)").match
+_BARE_NUMBER = re.compile(r"[$€£]? ?\d[\d,.]*").fullmatch
 _LETTER_UNITS = frozenset({"day", "g", "hour"})  # d, g and h also mark significance groups.
 _ENDS_IN_UNIT_LETTER = re.compile(r"\d\s?[dgh](?:[,-]\s?[a-z])*$").search
 _ENDS_IN_GROUP_D = re.compile(r"\.\d+d$|±.*\sd$|\d\s?d[,-]\s?[a-z]$").search
@@ -74,7 +80,7 @@ class QuantityReader:
 
     def read(self, row: int, col: int) -> Quantity | None:
         quantity = self._parse(row, col)
-        return quantity and self._complete(quantity, self._row_label(row), self._column_labels[col])
+        return quantity and self._complete(quantity, row, col, self._row_label(row))
 
     def read_all(self) -> dict[tuple[int, int], Quantity]:
         table, found = self._table, {}
@@ -85,36 +91,39 @@ class QuantityReader:
             for col in () if row in group_rows else cols:
                 if texts[col] and (quantity := self._parse(row, col)) and starts_at(row, col):
                     across = across or self._row_label(row)
-                    found[row, col] = self._complete(quantity, across, self._column_labels[col])
+                    found[row, col] = self._complete(quantity, row, col, across)
         return found
 
     def read_labels(self, col: int) -> Iterator[tuple[tuple[int, int], Quantity]]:
         """The quantities in a column of row headers."""
         for row in self._table.body_rows:
             if (quantity := self._parse(row, col)) and self._table.grid.starts_at(row, col):
-                yield (row, col), self._complete(quantity, NOTHING, self._column_labels[col])
+                yield (row, col), self._complete(quantity, row, col, NOTHING)
 
     def _parse(self, row: int, col: int) -> Quantity | None:
         text = self._rows[row][col]
         quantity = parse_quantity(text, col in self._commas)
         if quantity and quantity.unit in _LETTER_UNITS and self._ends_in_group(text):
             quantity.set_unit(None)
+        if quantity and quantity.value and text[0] == "(" and self._is_loss(row, col):
+            quantity.value = -quantity.value
         return quantity
 
-    def _complete(self, quantity: Quantity, across: Label, down: Label) -> Quantity:
+    def _complete(self, quantity: Quantity, row: int, col: int, across: Label) -> Quantity:
+        down = self._column_labels[col]
         if quantity.aside is not None:
-            self._explain_aside(quantity, across, down)
+            self._explain_aside(quantity, row, across, down)
         if quantity.unit is None and quantity.percent is None and quantity.denominator is None:
             _inherit_unit(quantity, across, down)
         return quantity
 
-    def _explain_aside(self, quantity: Quantity, across: Label, down: Label) -> None:
+    def _explain_aside(self, quantity: Quantity, row: int, across: Label, down: Label) -> None:
         """Decides whether "12 (3.4)" is n (%) or mean (SD), where anything says so."""
         value, aside = quantity.value, quantity.aside
         if value is None or aside is None or across.percent_first or down.percent_first:
             return
         can_count = quantity.unit is None and value.is_integer() and value >= 0 and aside <= 100
-        if can_count and self._is_share(value, aside, across, down):
+        if can_count and self._is_share(value, aside, row, across, down):
             quantity.percent, quantity.aside = aside, None
             return
         is_mean = not can_count or across.is_physical or down.is_physical
@@ -122,7 +131,7 @@ class QuantityReader:
         if is_spread and quantity.spread is None:
             quantity.spread, quantity.aside = aside, None
 
-    def _is_share(self, count: float, share: float, across: Label, down: Label) -> bool:
+    def _is_share(self, count: float, share: float, row: int, across: Label, down: Label) -> bool:
         if across.counts != across.has_spread:
             return across.counts
         if across.is_physical and not across.is_level:
@@ -134,8 +143,27 @@ class QuantityReader:
             return down.counts
         if across.counts or down.counts or PERCENT in (across.unit, down.unit):
             return True
+        if down.unit or any(map(_LIKE_A_MEAN, self._rows[row][:_NEAR])):
+            return False
         # A mean is printed with as many decimals as its SD, so "12 (34.5)" is a count.
-        return not down.unit and (not share.is_integer() or self._notes_say_counts)
+        return not share.is_integer() or self._notes_say_counts
+
+    def _is_loss(self, row: int, col: int) -> bool:
+        """Whether "(1,234)" is an accountant's negative, and not an SE under its estimate."""
+        texts = self._rows[row]
+        if not _BRACKETED_NUMBER(texts[col]):
+            return False
+        above = self._rows[row - 1] if row else [""] * col
+        names = [text for text, other in zip(texts[:col], above, strict=False) if text != other]
+        name = next(filter(None, names), "(")
+        labels = read_label(name), self._column_labels[col]
+        if name[0] == "(" or any(x.counts or x.tests or x.has_spread for x in labels):
+            return False
+        near = self._rows[max(row - _NEAR, self._table.header_rows) : row + _NEAR]
+        column = [other[col] for other in near]
+        # In papers such brackets hold an SD, also where a label wraps onto their row.
+        is_account = self._table.context.sheet or any(map(_LIKE_MONEY, column))
+        return bool(is_account) and any(map(_BARE_NUMBER, column))
 
     def _ends_in_group(self, text: str) -> bool:
         return bool(_ENDS_IN_GROUP_D(text) or (_ENDS_IN_UNIT_LETTER(text) and self._has_groups))

@@ -94,7 +94,8 @@ def _checked(quantity: Quantity) -> Quantity | None:
             return None  # A score, such as 3-1.
         quantity.low, quantity.high = high, low
     if value is not None and quantity.denominator is not None:
-        if quantity.unit or not (0 <= value <= quantity.denominator and value.is_integer()):
+        is_whole = value.is_integer() and quantity.denominator.is_integer()
+        if quantity.unit or not (is_whole and 0 <= value <= quantity.denominator):
             quantity.denominator = None  # A pair, such as 120/80.
         elif quantity.aside is not None:
             quantity.percent, quantity.aside = quantity.aside, None

@@ -51,6 +51,7 @@ def holds(condition, row, text, column="Placebo"):
         ("nausea > 10%", "Nausea", "17 (6.9%)", False),
         ("nausea > 10", "Nausea", "17 (6.9%)", True),
         ("nausea > 10%", "Nausea, n/N", "7/26", True),
+        ("nausea > 10%", "Nausea (n/%)", "2/5", False),
         ("age between 50 and 65", "Age", "64 ± 12", True),
         ("age > 70", "Age", "64 (40–85)", False),
         ("age >= 18", "Age", "18–65", True),
@@ -76,6 +77,7 @@ def test_a_condition_compares_values_in_its_own_unit(condition, row, text, expec
         ("age", "Age", "p value", False),
         ("age p value", "Age", "P", True),
         ("age", "Age", "SD", False),
+        ("age", "Age", "Two-way ANOVA", False),
         ("age", "Age", "95% CI", False),
         ("age", "Age", "OR (95% CI)", False),
         ("OR", "Age", "Odds ratio", True),
@@ -109,6 +111,11 @@ def test_the_rows_under_an_attribute_may_be_its_levels_or_its_absence():
 def test_a_count_beside_means_is_the_sample_size():
     table = table_of(["", "n", "Mean"], ["Age", "120", "54"])
     assert cells("age > 50", table) == [(1, 2)]
+
+
+def test_a_matrix_of_correlations_holds_no_values_of_its_variables():
+    table = table_of(["", "Age"], ["Weight", "0.25"], caption="Correlations between traits")
+    assert cells("age < 1", table) == []
 
 
 def test_an_abbreviation_is_found_by_either_form():

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from tabsearch.table import Cell, Grid, Table
+from tabsearch.table import Cell, Context, Grid, Table
 
 
 def table_of(*rows, **fields):
@@ -92,6 +92,11 @@ def test_headers_and_notes_say_what_a_number_in_brackets_is(row, column, text, n
     assert getattr(quantity, role) == float(text.partition("(")[2].strip("%)"))
 
 
+def test_a_whole_number_in_a_row_of_means_is_not_a_count():
+    table = table_of(["", "A", "B"], ["Pressure", "117 (16.8)", "121.5 (14.2)"])
+    assert table.quantity(1, 1).percent is None
+
+
 def test_the_decimal_mark_is_decided_for_a_column_as_a_whole():
     table = table_of(["", "A", "B"], ["x", "1,234", "1,234"], ["y", "0,5", "0.5"])
     assert (values(table, 1), values(table, 2)) == ([1.234, 0.5], [1234, 0.5])
@@ -112,6 +117,27 @@ def test_a_block_keeps_the_decimal_mark_of_its_whole_table():
     block = replace(whole, grid=whole.grid.select([0, 1]))
     assert values(block, 1) == [1234]
     assert values(replace(block, decimal_commas=whole.decimal_comma_columns()), 1) == [1.234]
+
+
+def test_brackets_make_a_negative_in_accounts():
+    rows = [["Sales", "5,000"], ["Tax", "(1,234)"], ["Net", "$ (20.50)"]]
+    assert values(table_of(["", "2010"], *rows), 1) == [5000, -1234, -20.5]
+
+
+@pytest.mark.parametrize("label", ["", "Age", "SE", "(t statistic)"])
+def test_brackets_under_an_estimate_do_not(label):
+    rows = [["", "Model"], ["Age", "0.5"], [label, "(0.2)"]]
+    assert values(table_of(*rows, context=Context(sheet="Fit")), 1) == [0.5, 0.2]
+
+
+def test_small_numbers_in_brackets_are_negative_only_in_a_workbook():
+    rows = [["", "A"], ["Speech and", "6.5"], ["language", "(3.4)"]]
+    assert values(table_of(*rows), 1) == [6.5, 3.4]
+    assert values(table_of(*rows, context=Context(sheet="Accounts")), 1) == [6.5, -3.4]
+
+
+def test_a_column_that_is_all_in_brackets_is_not_negative():
+    assert values(table_of(["", "A"], ["x", "(1,200)"], ["y", "(30)"]), 1) == [1200, 30]
 
 
 def test_letters_that_mark_significance_groups_are_not_units():
