@@ -46,6 +46,7 @@ def create_app(index: Index, access: Access) -> FastAPI:
             tasks.start_soon(jobs.work)
             yield
             tasks.cancel_scope.cancel()
+        jobs.release()
 
     app = FastAPI(
         title="tabsearch",

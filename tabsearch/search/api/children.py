@@ -1,6 +1,7 @@
 """Long work runs in child processes, where it holds up no search and a crash harms nothing."""
 
 import os
+import signal
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -19,7 +20,7 @@ async def in_child(
         try:
             with anyio.fail_after(seconds):
                 return await anyio.to_process.run_sync(
-                    _quietly, work, cancellable=True, limiter=anyio.CapacityLimiter(1)
+                    _as_child, work, cancellable=True, limiter=anyio.CapacityLimiter(1)
                 )
         except TimeoutError:
             raise UnreadableError(f"Reading it took over the limit of {seconds} s.") from None
@@ -27,7 +28,10 @@ async def in_child(
             raise UnreadableError("The process that was reading it crashed.") from None
 
 
-def _quietly(work: Callable[[], Result]) -> Result:
+def _as_child(work: Callable[[], Result]) -> Result:
+    # These reach the whole process group. The server stops its children, and keeps their jobs.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
     # Nothing reads the child's error pipe, so a talkative C library would fill it and hang.
     with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
         os.dup2(nowhere.fileno(), 2)

@@ -1,6 +1,5 @@
 """Example tables that come as the bytes of a request."""
 
-import tempfile
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -19,19 +18,18 @@ class Example(NamedTuple):
     tables: int = 1  # In its document.
 
 
-def read_example(name: str, data: bytes, number: int, settings: Settings) -> Example:
+def read_example(name: str, data: bytes, number: int, settings: Settings, scratch: Path) -> Example:
     """Reads it as the command line reads a file. Only the name's extensions are used."""
     if not is_supported(name):
         raise unsupported(name)
     path = PurePosixPath(name)
     inner = PurePosixPath(path.stem).suffix if is_supported(path.stem) else ""
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, f"example{inner}{path.suffix}").resolve()
-        file.write_bytes(data)
-        try:
-            tables = read_tables(file, settings)
-        except UnreadableError as error:
-            raise UnreadableError(f"{name}{str(error).removeprefix(str(file))}") from None
+    file = scratch.resolve() / f"example{inner}{path.suffix}"
+    file.write_bytes(data)
+    try:
+        tables = read_tables(file, settings)
+    except UnreadableError as error:
+        raise UnreadableError(f"{name}{str(error).removeprefix(str(file))}") from None
     if not tables:
         raise UnreadableError(f"{name}: no table found")
     if number > len(tables):

@@ -55,7 +55,7 @@ class SearchRequest(SearchOptions):
 
 
 class FileSearchRequest(SearchOptions):
-    name: Annotated[str, _about("The file's name, whose extension says how to read it.")]
+    name: Annotated[str, _about("Its extension says how to read the file.", examples=["a.csv"])]
     column: Annotated[str | None, _about("A header, or else a 0-based number.")] = None
     column_number: Annotated[int | None, _about("A number that no header can shadow.")] = None
     where: Annotated[list[str], Field(max_length=limits.MAX_CONDITIONS)] = []

@@ -1,6 +1,8 @@
 """The routes that search."""
 
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import anyio
@@ -27,8 +29,9 @@ def search_routes(index: Index) -> APIRouter:
     router, lane = APIRouter(), anyio.CapacityLimiter(_READING_PROCESSES)
 
     async def read(name: str, data: bytes, number: int) -> Example:
-        work = partial(read_example, name, data, number, index.settings)
-        return await in_child(work, lane, limits.MAX_EXAMPLE_SECONDS)
+        with TemporaryDirectory() as scratch:  # Made here, since the child may be killed.
+            work = partial(read_example, name, data, number, index.settings, Path(scratch))
+            return await in_child(work, lane, limits.MAX_EXAMPLE_SECONDS)
 
     @router.post("/search", response_model=SearchReply)
     async def search(asked: SearchRequest) -> Response:

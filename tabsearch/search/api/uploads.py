@@ -15,7 +15,7 @@ _UNSAFE = re.compile(r'[/\\<>:"|?*\x00-\x1f]|^[.~]|^(?:con|prn|aux|nul|com\d|lpt
 
 class Uploads:
     def __init__(self, index_folder: Path) -> None:
-        self.folder = index_folder.resolve() / "uploads"
+        self.folder = index_folder.expanduser().resolve() / "uploads"
 
     def source_for(self, name: str) -> str:
         """A name is refused, not mended, since two mended names could replace each other."""

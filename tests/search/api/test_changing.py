@@ -31,6 +31,8 @@ def test_an_upload_is_kept_indexed_replaced_and_removed(keyed):
     assert keyed.upload(kept.name, birds("Swift", "Wren"))["replaced"]
     assert names_in(keyed, kept.name) == ["Swift", "Wren"]
 
+    assert keyed.upload(kept.name, birds("Swift", "Wren"))["tables"] == 1
+
     job = keyed.upload(kept.name, b"%PDF-1.4")
     assert job["state"] == "failed"
     assert "holds a PDF" in job["problems"][0]
@@ -90,6 +92,8 @@ def test_the_queue_is_bounded_and_outlasts_a_restart(index, in_process, monkeypa
         ]
         assert [job["state"] for job in jobs] == ["running", "queued"]
         refusal(client.put("/v1/documents/d.csv", content=birds("Owl")), 429)
+        with in_process(index) as second_server:
+            refusal(second_server.get(f"/v1/jobs/{jobs[1]['id']}"), 404)
 
     with in_process(index) as client:
         assert client.get(f"/v1/jobs/{jobs[1]['id']}?wait=60").json()["state"] == "done"

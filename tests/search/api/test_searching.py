@@ -156,10 +156,10 @@ def test_a_form_is_not_mistaken_for_the_file_in_it(server, refusal):
     assert "not a form" in refusal(reply, 415)
 
 
-def test_an_example_with_too_many_cells_is_refused(monkeypatch):
+def test_an_example_with_too_many_cells_is_refused(monkeypatch, tmp_path):
     monkeypatch.setattr(limits, "MAX_EXAMPLE_CELLS", 8)
     with pytest.raises(UnreadableError, match="limit of 8 cells"):
-        read_example("a.tsv", CELLS.encode(), 1, Settings())
+        read_example("a.tsv", CELLS.encode(), 1, Settings(), tmp_path)
 
 
 def test_work_that_outlasts_its_limit_is_stopped():
