@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tabsearch.cli.changing import index, reindex, remove
+from tabsearch.cli.changing import index, move, reindex, remove
 from tabsearch.cli.cluster import cluster
 from tabsearch.cli.match import match
 from tabsearch.cli.query import query
@@ -15,6 +15,7 @@ from tabsearch.cli.train_matcher import train_matcher
 from tabsearch.cli.train_metadata import train_metadata
 from tabsearch.cli.train_ranker import train_ranker
 from tabsearch.cli.viewing import export, inspect, show
+from tabsearch.cli.worker import worker
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -26,6 +27,8 @@ for command in (index, query, serve, inspect, show, export, status, remove, rein
     app.command()(command)
 app.command()(cluster)
 app.command()(match)
+app.command()(worker)
+app.command()(move)
 
 train = typer.Typer(no_args_is_help=True, help="Train a model on your own data.")
 train.command("encoder")(train_encoder)

@@ -1,63 +1,61 @@
 """Adding, removing and re-encoding: every change to an index."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from tabsearch.errors import ModelError, NotFoundError, TabsearchError, UnreadableError
+from tabsearch.errors import ModelError, NotFoundError, TabsearchError
 from tabsearch.indexer.batches import Prepared, Task, failed, prepare, write, write_vectors
-from tabsearch.indexer.files import Problem, absolute, printable
-from tabsearch.indexer.planning import Change, Planner, Report, abandon, retire
+from tabsearch.indexer.batching import Batch, batches
+from tabsearch.indexer.files import absolute, printable
+from tabsearch.indexer.planning import Change, Planner, Progress, Report, abandon, retire
 from tabsearch.indexer.pool import run_alone, run_jobs
-from tabsearch.indexer.reading import parts_of
+from tabsearch.indexer.publishing import publish
 from tabsearch.indexer.roots import is_under
 from tabsearch.indexer.stores import Stores, View
-from tabsearch.indexer.sweeping import chunks, refresh_entities, sweep
+from tabsearch.indexer.sweeping import refresh_entities, sweep
 from tabsearch.indexer.toolkit import Toolkit
 from tabsearch.models.tabbin import DEFAULT_MODEL, TableVectors, fingerprint
+from tabsearch.store.chunking import chunks
 from tabsearch.store.records import Entry
 from tabsearch.table import Table
 
-# Told the work done and the work in all, in bytes or tables.
-Progress = Callable[[int, int], None]
-
-_BATCH_BYTES = 256_000
 _REINDEX_BATCH = 100
-
-
-@dataclass(slots=True)
-class Batch:
-    tasks: list[Task] = field(default_factory=list)
-    size: int = 0
-    # The files whose last part is in this batch, each with the cause if it broke off.
-    endings: list[tuple[Change, str | None]] = field(default_factory=list)
-    position: int = 0  # Bytes of all files up to here.
 
 
 def add(
     stores: Stores, paths: Sequence[Path], prune: bool, model: Path | None, progress: Progress
 ) -> Report:
+    """Does the work on this machine's cores."""
     report = Report()
     with stores.catalog(create=True).writing():
-        view = _view_with_model(stores, model)
-        planner = Planner(view.manifest, view.catalog.sources(), view.toolkit.reading, report)
-        plan = planner.plan([absolute(path) for path in paths], prune)
-        if plan.changes:
+        view, changes = begin(stores, paths, prune, model, report)
+        if changes:
             view.toolkit.encoder.prepare()
-            view.manifest.typer = view.toolkit.typer.name
-        stores.save(view.manifest)
-        view.catalog.put_sources(plan.updates)
-        total = sum(change.size for change in plan.changes)
-        work = partial(_prepare_batch, view.toolkit)
-        for batch, results in run_jobs(work, _batches(view, plan.changes), stores.settings.workers):
+        total = sum(change.size for change in changes)
+        work, jobs = partial(_prepare_batch, view.toolkit), batches(view.catalog, changes)
+        for batch, results in run_jobs(work, jobs, stores.settings.workers):
             if isinstance(results, Exception):
                 results = _salvage(view.toolkit, batch.tasks, results)
             write(view, results)
-            _publish(view, batch.endings, report)
+            report.count(publish(view, batch.endings).values())
             progress(batch.position, total)
         sweep(view)
     return report
+
+
+def begin(
+    stores: Stores, paths: Sequence[Path], prune: bool, model: Path | None, report: Report
+) -> tuple[View, list[Change]]:
+    """Gives each new or changed file a pending revision. Call it while holding the write lock."""
+    view = _view_with_model(stores, model)
+    planner = Planner(view.manifest, view.catalog.sources(), view.toolkit.reading, report)
+    plan = planner.plan([absolute(path) for path in paths], prune)
+    if plan.changes:
+        view.manifest.typer = view.toolkit.typer.name
+    stores.save(view.manifest)
+    view.catalog.put_sources(plan.updates)
+    return view, plan.changes
 
 
 def _view_with_model(stores: Stores, model: Path | None) -> View:
@@ -72,29 +70,6 @@ def _view_with_model(stores: Stores, model: Path | None) -> View:
         )
     stores.discard_spare()
     return stores.view()
-
-
-def _batches(view: View, changes: Sequence[Change]) -> Iterator[Batch]:
-    batch, position = Batch(), 0
-    for change in changes:
-        source, revision, cause, read = change.source, change.revision.id, None, 0
-        done = {outcome.part for outcome in view.catalog.outcomes(revision)}
-        try:
-            for number, part in enumerate(parts_of(change.file)):
-                if batch.size >= _BATCH_BYTES:
-                    yield batch
-                    batch = Batch()
-                read += len(part.data)
-                batch.position = position + min(read, change.size)
-                if number not in done:
-                    batch.tasks.append(Task(source.root, source.path, revision, number, part))
-                    batch.size += len(part.data)
-        except UnreadableError as error:
-            cause = str(error)
-        batch.endings.append((change, cause))
-        position = batch.position = position + change.size
-    if batch.endings:
-        yield batch
 
 
 def _prepare_batch(toolkit: Toolkit, batch: Batch) -> list[Prepared]:
@@ -115,29 +90,6 @@ def _salvage(toolkit: Toolkit, tasks: Sequence[Task], error: Exception) -> list[
         else:
             results.append(failed(half[0], f"reading it crashed ({type(again).__name__})"))
     return results
-
-
-def _publish(view: View, endings: Sequence[tuple[Change, str | None]], report: Report) -> None:
-    """Swaps each file's old tables for its new ones, unless nothing of it could be read."""
-    if not endings:
-        return
-    view.vectors.flush()
-    for change, cause in endings:
-        source, revision = change.source, change.revision
-        outcomes = view.catalog.outcomes(revision.id)
-        revision.tables = sum(outcome.tables for outcome in outcomes)
-        revision.problems = [cause] if cause else [p for each in outcomes for p in each.problems]
-        report.problems.extend(Problem(printable(change.file), p) for p in revision.problems)
-        if cause or (revision.problems and not revision.tables):
-            abandon(source)
-            report.failed += 1
-        else:
-            source.pending = None
-            retire(source)
-            source.live, source.stale = revision, True
-            report.files += 1
-            report.tables += revision.tables
-    view.catalog.put_sources([change.source for change, _ in endings])
 
 
 def remove(stores: Stores, paths: Sequence[Path]) -> int:

@@ -4,7 +4,7 @@ import logging
 import os
 import secrets
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +13,19 @@ from tabsearch.indexer.roots import Roots, file_digest, is_under
 from tabsearch.store.records import Manifest, Revision, Source
 
 logger = logging.getLogger(__name__)
+
+# Told the work done and the work in all, in bytes or tables.
+Progress = Callable[[int, int], None]
+
+
+@dataclass(slots=True)
+class Verdict:
+    """What became of one file."""
+
+    file: str
+    problems: list[str]
+    tables: int = 0
+    failed: bool = False
 
 
 @dataclass(slots=True)
@@ -24,7 +37,15 @@ class Report:
     unchanged: int = 0
     removed: int = 0
     failed: int = 0  # Files of which nothing could be read. Their earlier tables stay.
+    queued: int = 0  # Files left to the workers by a run that did not wait for them.
     problems: list[Problem] = field(default_factory=list)
+
+    def count(self, verdicts: Iterable[Verdict]) -> None:
+        for verdict in verdicts:
+            self.files += not verdict.failed
+            self.failed += verdict.failed
+            self.tables += verdict.tables
+            self.problems.extend(Problem(verdict.file, cause) for cause in verdict.problems)
 
     def skip(self, problem: Problem) -> None:
         self.failed += 1
@@ -39,6 +60,7 @@ class Change:
     size: int
     source: Source
     revision: Revision
+    is_resumed: bool  # Some of its parts may be done.
 
 
 @dataclass(slots=True)
@@ -49,7 +71,7 @@ class Plan:
 
 def retire(source: Source) -> Source:
     """Hides all of a source's tables, and leaves them to be swept."""
-    source.retired += [revision.id for revision in (source.live, source.pending) if revision]
+    source.retired += source.current
     source.live = source.pending = None
     return source
 
@@ -92,8 +114,10 @@ class Planner:
             digest = file_digest(file)
             self._plan.updates.append(source)
             if live is None or live.digest != digest:
+                earlier = source.pending
                 revision = self._begin(source, digest, stamp)
-                self._plan.changes.append(Change(file, status.st_size, source, revision))
+                change = Change(file, status.st_size, source, revision, revision is earlier)
+                self._plan.changes.append(change)
                 return
             live.stamp = stamp
             abandon(source)

@@ -11,7 +11,7 @@ from pathlib import Path
 import orjson
 
 from tabsearch.cache import cache_folder
-from tabsearch.errors import NotFoundError, StoreError
+from tabsearch.errors import ModelError, NotFoundError, StoreError
 from tabsearch.indexer.toolkit import Toolkit
 from tabsearch.models.tabbin import DEFAULT_MODEL, fingerprint
 from tabsearch.settings import Settings
@@ -50,8 +50,8 @@ class View:
 
 
 class Stores:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, device: str | None = None) -> None:
+        self.settings, self._device = settings, device
         self._lock = threading.RLock()
         self._catalog: Catalog | None = None
         self._current: tuple[Generation, Vectors, Toolkit] | None = None
@@ -81,7 +81,7 @@ class Stores:
             if generation is None:
                 raise NotFoundError("The index is empty. Fill it with `tabsearch index PATH`.")
             if self._current is None or self._current[0] != generation:
-                toolkit = Toolkit(self.settings, self.model_folder(generation))
+                toolkit = Toolkit(self.settings, self.model_folder(generation), self._device)
                 self._current = (generation, open_vectors(self.settings, generation.name), toolkit)
             return View(self.catalog(), manifest, *self._current[1:])
 
@@ -96,6 +96,10 @@ class Stores:
                 for name in generation.files:
                     data = self.catalog().read_file(_model_file(generation, name))
                     Path(scratch, Path(name).name).write_bytes(data or b"")
+                if fingerprint(Path(scratch)) != generation.model:
+                    raise ModelError(
+                        "The index's copy of its model is damaged. `tabsearch reindex` replaces it."
+                    )
                 with suppress(OSError):  # Another process got there first.
                     Path(scratch).rename(folder)
         return folder

@@ -1,22 +1,14 @@
 """Catches up after sources change. It can be interrupted anywhere and run again."""
 
-from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
-from typing import TypeVar
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
 from tabsearch.indexer.stores import View
+from tabsearch.store.chunking import chunks
+from tabsearch.store.records import Entry
 
-Item = TypeVar("Item")
-
-_CHUNK = 2000
-
-
-def chunks(items: Iterable[Item], size: int = _CHUNK) -> Iterator[list[Item]]:
-    items = iter(items)
-    while chunk := list(islice(items, size)):
-        yield chunk
+_MAX_ENTITIES_REMEMBERED = 2_000_000  # One that is forgotten is only computed twice.
 
 
 def sweep(view: View) -> None:
@@ -27,16 +19,25 @@ def sweep(view: View) -> None:
     retired = [revision for source in sources for revision in source.retired]
     stale = [source.live.id for source in sources if source.stale and source.live]
     refresh_entities(view, retired + stale)
-    for entries in chunks(view.catalog.scan(retired)):
-        view.vectors.delete("tables", [entry.key for entry in entries])
-        view.vectors.delete("columns", [key for entry in entries for key in entry.column_keys])
-    view.vectors.flush()
-    if retired:
-        view.catalog.drop(retired)
+    erase(view, retired)
     view.vectors.optimize()
     for source in sources:
         source.retired, source.stale = [], False
     view.catalog.put_sources(sources)
+
+
+def erase(view: View, revisions: Collection[str]) -> None:
+    """Deletes the vectors first, since it is through the catalog that they are found."""
+    for entries in chunks(view.catalog.scan(revisions)):
+        delete_vectors(view, entries)
+    view.vectors.flush()
+    if revisions:
+        view.catalog.drop(revisions)
+
+
+def delete_vectors(view: View, entries: Collection[Entry]) -> None:
+    view.vectors.delete("tables", [entry.key for entry in entries])
+    view.vectors.delete("columns", [key for entry in entries for key in entry.column_keys])
 
 
 def refresh_entities(view: View, revisions: Collection[str]) -> None:
@@ -58,6 +59,8 @@ def _entities_in(view: View, revisions: Collection[str]) -> Iterator[str]:
     for entries in chunks(view.catalog.scan(revisions)):
         columns = view.catalog.entities([key for entry in entries for key in entry.column_keys])
         fresh = {entity for entities in columns.values() for entity in entities} - seen
+        if len(seen) > _MAX_ENTITIES_REMEMBERED:
+            seen.clear()
         seen |= fresh
         yield from sorted(fresh)
 

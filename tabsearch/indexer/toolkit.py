@@ -20,6 +20,7 @@ _DOCUMENTS_VERSION = 1
 class Toolkit:
     settings: Settings
     model: Path
+    device: str | None = None  # For torch. Without one, the int8 graph runs on the CPU.
 
     @cached_property
     def classifier(self) -> "Classifier":
@@ -33,7 +34,7 @@ class Toolkit:
 
     @cached_property
     def encoder(self) -> Encoder:
-        return Encoder(self.model, self.typer)
+        return Encoder(self.model, self.typer, self.device)
 
     @cached_property
     def reading(self) -> str:

@@ -8,20 +8,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from tabsearch.errors import UsageError
 from tabsearch.indexer.stores import Stores
 from tabsearch.search.engine import Search
 from tabsearch.search.example import find_entry
 from tabsearch.search.hits import Hit
 from tabsearch.search.query import Query
 from tabsearch.settings import Settings
+from tabsearch.store.opening import cluster_libraries
 from tabsearch.store.records import COLLECTIONS
 from tabsearch.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from tabsearch.indexer.pipeline import Progress
-    from tabsearch.indexer.planning import Report
+    from tabsearch.indexer.cluster.health import ClusterStatus
+    from tabsearch.indexer.planning import Progress, Report
 
 PathLike = str | os.PathLike[str]
 
@@ -45,12 +47,17 @@ def _no_progress(done: int, total: int) -> None:
 
 
 class Index:
-    """An index in a folder, which `add` creates. Threads and processes may share one."""
+    """An index, which `add` creates. Threads and processes may share one.
+
+    With a path it is embedded in that folder. Without one it is where the settings say: on their
+    servers if they name any, or else in their folder.
+    """
 
     def __init__(self, path: PathLike | None = None, settings: Settings | None = None) -> None:
         settings = settings or Settings()
-        folder = Path(path or settings.index).expanduser().absolute()
-        self.settings = settings.model_copy(update={"index": folder})
+        if path or not settings.is_on_servers:
+            settings = settings.in_folder(Path(path or settings.index))
+        self.settings = settings
         self.stores = Stores(self.settings)
 
     def add(
@@ -60,11 +67,19 @@ class Index:
         prune: bool = False,
         model: PathLike | None = None,
         progress: Progress = _no_progress,
+        wait: bool = True,
     ) -> Report:
         """Indexes files and folders. Unchanged files are skipped, and bad ones are reported.
 
-        `prune` also drops the sources that are gone from these folders.
+        `prune` also drops the sources that are gone from these folders. Where workers index, and
+        `wait` is false, it returns once everything has been sent to them.
         """
+        if self.settings.redis_url:
+            with cluster_libraries():
+                from tabsearch.indexer.cluster.submitting import submit
+            return submit(self.stores, _paths(paths), prune, _folder(model), progress, wait)
+        if not wait:
+            raise UsageError("Only workers can go on alone, and they need TABSEARCH_REDIS_URL.")
         from tabsearch.indexer import pipeline
 
         return pipeline.add(self.stores, _paths(paths), prune, _folder(model), progress)
@@ -80,6 +95,12 @@ class Index:
         from tabsearch.indexer import pipeline
 
         return pipeline.reindex(self.stores, _folder(model), progress)
+
+    def move_to(self, target: Index, progress: Progress = _no_progress) -> int:
+        """Copies all tables and vectors into an empty index, and returns how many tables."""
+        from tabsearch.indexer.moving import move
+
+        return move(self.stores, target.stores, progress)
 
     def search(
         self,
@@ -147,6 +168,14 @@ class Index:
             backbone=manifest.generation.backbone,
             typer=manifest.typer,
         )
+
+    def cluster_status(self) -> ClusterStatus | None:
+        """The servers' health, the workers and the jobs. None for an embedded index."""
+        if not self.settings.is_on_servers:
+            return None
+        with cluster_libraries():
+            from tabsearch.indexer.cluster.health import cluster_status
+        return cluster_status(self.settings)
 
     def close(self) -> None:
         self.stores.close()

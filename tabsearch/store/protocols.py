@@ -11,12 +11,15 @@ from tabsearch.store.records import Collection, Entry, Outcome, Source, StoredTa
 
 # An entity's vector is the mean of at most this many of its columns.
 MAX_HOLDERS = 32
+# The most terms for `search` and `overlap`. Lucene refuses a query of more than 1,024 clauses.
+MAX_QUERY_TERMS = 1000
 
 
 class Catalog(Protocol):
     """The source of truth: sources, whole tables and their words.
 
-    A table is *visible* while its revision is its source's live one.
+    A table is *visible* while its revision is its source's live one. A search by words finds it
+    by then at the latest; every other method sees a write at once.
     """
 
     def writing(self) -> AbstractContextManager[None]:
@@ -27,7 +30,8 @@ class Catalog(Protocol):
     def write_file(self, name: str, data: bytes | None) -> None:
         """None deletes it."""
 
-    def sources(self) -> list[Source]: ...
+    def sources(self, names: Many[tuple[str, str]] | None = None) -> list[Source]:
+        """All of them or those with these roots and paths, in the order of root and path."""
 
     def put_sources(self, sources: Sequence[Source]) -> None:
         """Replaces each record whole, and deletes those that are gone."""

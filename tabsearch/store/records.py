@@ -67,6 +67,11 @@ class Source(BaseModel):
     stale: bool = False  # The vectors of the entities in `live` have yet to be recomputed.
 
     @property
+    def current(self) -> list[str]:
+        """The revisions that are live or pending."""
+        return [revision.id for revision in (self.live, self.pending) if revision]
+
+    @property
     def is_gone(self) -> bool:
         return not (self.live or self.pending or self.retired)
 

@@ -1,0 +1,98 @@
+"""Corpora for the cluster's tests, and comparing two indexes."""
+
+import json
+import time
+from contextlib import closing
+
+import pytest
+
+from tabsearch import Index
+from tabsearch.store.records import COLLECTIONS
+
+DRUGS = ["Aspirin", "Heparin", "Warfarin", "Insulin", "Metformin", "Codeine", "Morphine"]
+
+
+def record(id, word="trial", number=0):
+    rows = "".join(
+        f"<tr><td>{DRUGS[(number + n) % len(DRUGS)]}</td><td>{number + n} mg</td></tr>"
+        for n in range(3)
+    )
+    html = f"<table><caption>{word} {id}</caption><tr><th>Drug</th><th>Dose</th></tr>{rows}</table>"
+    return json.dumps({"id": id, "html": html}) + "\n"
+
+
+def write_records(path, count, word="trial"):
+    path.write_text("".join(record(f"t{n}", word, n) for n in range(count)))
+    return path
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+def contents(index):
+    """All that an index holds, without the keys and revisions, which differ between runs."""
+    view = index.stores.view()
+    catalog, sources = view.catalog, view.catalog.sources()
+    records = {
+        "sources": [
+            (s.path, s.live.digest, s.live.problems, s.pending, s.retired, s.stale) for s in sources
+        ],
+        "vectors": index.status().vectors,
+    }
+    vectors, entities, words = {}, set(), set()
+    for entry in catalog.scan([source.live.id for source in sources]):
+        keys = entry.block_keys + entry.column_keys
+        parts = catalog.sketches(keys), catalog.bodies(keys), catalog.entities(keys)
+        records[entry.id] = [
+            entry._replace(key="", revision=""),
+            *([p[k] for k in keys] for p in parts),
+        ]
+        found = view.vectors.get("tables", [entry.key]) | view.vectors.get("columns", keys)
+        vectors |= {entry.id + key.removeprefix(entry.key): v for key, v in found.items()}
+        entities.update(*parts[2].values())
+        words.update(entry.caption.lower().split())
+    vectors |= view.vectors.get("entities", entities)
+    records["words"] = catalog.frequencies("text", ["*", *sorted(words)])
+    records["columns"] = catalog.frequencies("column", ["*"])
+    return records, vectors
+
+
+def assert_same_contents(index, other):
+    (records, vectors), (other_records, other_vectors) = contents(index), contents(other)
+    assert records == other_records
+    assert vectors.keys() == other_vectors.keys()
+    for key, vector in vectors.items():
+        assert abs(vector - other_vectors[key]).max() == pytest.approx(0, abs=2e-3), key
+
+
+def assert_like_a_clean_run(index, path, tmp_path):
+    with Index(tmp_path / "clean") as clean:
+        clean.add(path)
+        assert_same_contents(index, clean)
+
+
+def leftovers(index):
+    """How many records each index and collection holds, if it holds any."""
+    from tabsearch.store.servers.elastic import Elastic
+
+    vectors = index.stores.view().vectors
+    counts = {f"{name} vectors": vectors.count(name) for name in COLLECTIONS}
+    with closing(Elastic(index.settings)) as elastic:
+        for name in ("documents", "tables", "outcomes", "sources"):
+            elastic.refresh(name)
+            counts[name] = elastic.request("GET", elastic.path(name, "/_count"))["count"]
+    return {name: count for name, count in counts.items() if count}
+
+
+def forget_jobs(settings):
+    """As if Redis had lost its data."""
+    from tabsearch.indexer.cluster.broker import Broker
+
+    with closing(Broker(settings)) as broker:
+        keys = broker.call(lambda redis: redis.keys(broker.key("*")))
+        broker.call(lambda redis: redis.delete(broker.key("open"), *keys))
