@@ -117,6 +117,8 @@ class _Unpacker:
                     yield entry.name, archive.extractfile(entry)
                 else:
                     self._charge(entry.size)  # Passing over it means unpacking it.
+            if archive.fileobj.tell() < archive.offset + tarfile.BLOCKSIZE:
+                raise EOFError("it has no end marker")  # tarfile takes a cut header for the end.
 
 
 def _read_at_most(stream: Stream, size: int) -> bytes:

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from tabsearch.errors import UnreadableError
@@ -40,10 +41,16 @@ def read(part: Part) -> list[Table]:
     for number, fields in enumerate(source.records()):
         if has_excel_text:
             fields = [_unwrap(field) for field in fields]
-        rows.append(list(map(collapse, fields)))
+        rows.append(fields if _is_tidy(fields) else list(map(collapse, fields)))
         if fields and fields[0][:1].isspace() and rows[-1][0]:
             indented.append(make_cell(number, 0, fields[0]))
     return [Table(Grid.from_rows(rows, indented), is_sheet=True)]
+
+
+def _is_tidy(fields: list[str]) -> bool:
+    """One look at a whole row is several times quicker than one at each field."""
+    row = f"|{'|'.join(fields)}|"
+    return row.isprintable() and not ("  " in row or "| " in row or " |" in row)
 
 
 def _unwrap(field: str) -> str:
@@ -55,8 +62,6 @@ class _Source:
     def __init__(self, data: bytes) -> None:
         self._data, self._encoding, self._skipped = data, encoding_of(data), 0
         sample = [line[:100_000] for line in islice(self._lines(), _SAMPLED_LINES)]
-        if sum(line.count("\x00") for line in sample) > 1:
-            raise UnreadableError("wrongly named or damaged: it is not text")
         if sample and (declared := _DECLARED.fullmatch(sample[0])):
             self._separator, self._skipped = declared[1], 1
         else:
@@ -68,34 +73,32 @@ class _Source:
         return islice(lines, self._skipped, None)
 
     def records(self) -> Iterator[list[str]]:
-        """Lenient about a stray quote within a line, but not about one that swallows lines."""
-        lines = self._lines()
-        for line in lines:
-            if '"' not in line:
-                yield line.rstrip("\r\n").split(self._separator)
-            else:
-                yield from self._quoted(line, lines)
+        taken: list[str] = []  # The lines of the record being read.
 
-    def _quoted(self, line: str, rest: Iterator[str]) -> Iterator[list[str]]:
-        taken = [line]
+        def lines() -> Iterator[str]:
+            for line in self._lines():
+                taken.append(line)
+                yield line
 
-        def feed() -> Iterator[str]:
-            yield line
-            for following in rest:
-                taken.append(following)
-                yield following
+        reader = self._reader(lines(), strict=True)
+        while True:
+            try:
+                for fields in reader:
+                    taken.clear()
+                    yield fields
+                return
+            except csv.Error:
+                yield from self._with_stray_quote(taken)
+                taken.clear()
 
-        try:
-            yield next(self._reader(feed(), strict=True))
-        except csv.Error as error:
-            if self._separator == "\t":  # Many programs write TSV with no quoting at all.
-                yield from (text.rstrip("\r\n").split("\t") for text in taken)
-            elif len(taken) == 1 and line.count('"') % 2 == 0:
-                yield next(self._reader(iter(taken), strict=False))
-            else:
-                start = collapse(line)[:60]
-                cause = f"damaged or cut short: a quote is never closed in the line: {start}"
-                raise UnreadableError(cause) from error
+    def _with_stray_quote(self, lines: list[str]) -> list[list[str]]:
+        """Lenient about a quote within a line, but not about one that swallows lines."""
+        if self._separator == "\t":  # Many programs write TSV with no quoting at all.
+            return [line.rstrip("\r\n").split("\t") for line in lines]
+        if len(lines) == 1 and lines[0].count('"') % 2 == 0:
+            return list(self._reader(iter(lines), strict=False))
+        start = collapse(lines[0])[:60]
+        raise UnreadableError(f"damaged or cut short: a quote is never closed in the line: {start}")
 
     def _reader(self, lines: Iterator[str], strict: bool) -> Iterator[list[str]]:
         spaced = self._has_spaced_quotes
@@ -110,12 +113,14 @@ def _separator_of(lines: list[str]) -> str:
     best = max(scores, key=scores.__getitem__)
     # Most lines of a single column have no separator, and those that do are text.
     is_one_column = scores[best] < len(lines) / 10 or (scores[best] < 2 < len(lines))
-    return _NO_SEPARATOR if is_one_column and best != "," else best
+    return _NO_SEPARATOR if is_one_column and best not in ",\t" else best
 
 
 def _score(lines: list[str], separator: str) -> float:
     votes: Counter[int] = Counter()
-    for fields in csv.reader(lines, delimiter=separator, skipinitialspace=True):
-        if len(fields) > 1:
-            votes[len(fields)] += 1 if any(map(_LEFTOVER.search, fields)) else 2
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    while reader.line_num < len(lines):
+        with suppress(csv.Error):  # A line whose quotes do not fit gives no vote.
+            if len(fields := next(reader)) > 1:
+                votes[len(fields)] += 1 if any(map(_LEFTOVER.search, fields)) else 2
     return (max(votes.values(), default=0) + votes.total()) / 4

@@ -4,6 +4,8 @@ import re
 
 import chardet
 
+from tabsearch.errors import UnreadableError
+
 # A few ± or £ among ASCII fit dozens of code pages equally well. The others are candidates only
 # where a document names its encoding or has words in another script.
 _USUAL = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
@@ -15,7 +17,10 @@ def encoding_of(data: bytes) -> str:
     found = chardet.detect(
         data, max_bytes=len(data), include_encodings=candidates, prefer_superset=True
     )
-    return found["encoding"] or "utf-8"
+    encoding = found["encoding"] or "utf-8"
+    if data[:4096].decode(encoding, errors="replace").count("\x00") > 1:
+        raise UnreadableError("wrongly named or damaged: it is not text")
+    return encoding
 
 
 def decode(data: bytes) -> str:

@@ -13,7 +13,8 @@ _RAISED, _FOOTNOTE, _END = "\ufdd0", "\ufdd1", "\ufdd2"
 _WRAPPED = re.compile(f"([{_RAISED}{_FOOTNOTE}])([^{_END}]*){_END}")
 _UNWRAP = dict.fromkeys(map(ord, _RAISED + _FOOTNOTE + _END))
 _INVISIBLE = re.compile(
-    "[\u00ad\u200b\u200e\u200f\u2060-\u2064\ufeff\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]"
+    r"\x1b\[[\d;]*m"  # A terminal's colour code.
+    r"|[\u00ad\u200b\u200e\u200f\u2060-\u2064\ufeff\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]"
 )
 
 _SIGNED = re.compile(r"[-+−–‐‑] ?\d+(?:[.,/]\d+)?")

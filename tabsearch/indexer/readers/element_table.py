@@ -145,7 +145,7 @@ class _Layout:
             blocked = next((col for col in cols if (cell.row, col) in self._taken), cols.stop)
             cols = range(cell.col, blocked)
             cell.col_span = len(cols)
-        self._allowance.take_span(cell.row_span, cell.col_span)
+        self._allowance.take_span(cell.row_span * cell.col_span, cell.text)
         for row in range(cell.row + 1, cell.row + cell.row_span):
             self._taken.update((row, col) for col in cols)
 

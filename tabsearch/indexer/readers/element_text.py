@@ -71,7 +71,7 @@ class Content:
         if style := element.get("style"):
             bold = bold or bool(_BOLD_STYLE.search(style))
             italic = italic or bool(_ITALIC_STYLE.search(style))
-            if not self.raw.strip():
+            if not any(map(str.strip, self._pieces[:8])):
                 self.indent += _indent_of(style)
         if text := element.text:
             self._add(text, bold, italic)

@@ -38,8 +38,6 @@ def read(part: Part) -> list[Table]:
 
 
 def parse_page(text: str) -> Element:
-    if "\x00" in text[:4096]:
-        raise UnreadableError("wrongly named or damaged: it is not text")
     markup = text.encode(errors="replace")
     limits.require_parseable(markup)
     parser = etree.HTMLParser(
@@ -48,7 +46,8 @@ def parse_page(text: str) -> Element:
     page = etree.fromstring(markup, parser)
     for error in parser.error_log:
         if error.level_name == "FATAL":  # The parser has dropped the rest.
-            raise UnreadableError(f"the HTML cannot be read to its end ({error.message.strip()})")
+            cause = error.message.partition(",")[0].strip()
+            raise UnreadableError(f"the HTML cannot be read to its end ({cause})")
     return etree.Element("html") if page is None else page
 
 

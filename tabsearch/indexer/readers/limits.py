@@ -8,12 +8,15 @@ MB = 1024 * 1024
 
 MAX_DOCUMENT_BYTES = 256 * MB  # One file, archive member or record, after decompression.
 MAX_MARKUP_BYTES = 48 * MB  # A document that is parsed into a tree, at many times its size.
-MAX_MARKUP_TAGS = 6_000_000
+MAX_MARKUP_TAGS = 5_000_000
 MAX_STREAMED_ELEMENT_BYTES = 32 * MB
 MAX_MARKDOWN_BYTES = 8 * MB
+MAX_MARKDOWN_PIECES = 400_000  # Lines and table cells. Its parser takes 2 kB for each.
 MAX_UNPACKED_BYTES = 1024 * MB  # The XML inside one workbook, which is streamed.
 MAX_UNPACKING_RATIO = 200  # An archive may unpack to MAX_UNPACKED_BYTES plus this times its size.
 MAX_CELLS = 20_000_000  # In one document, with spans expanded and empty slots counted.
+MAX_CHARACTERS = 400_000_000  # In one document, with shared and merged texts counted each time.
+MAX_ROWS = 5_000_000
 MAX_COLUMNS = 16_384
 MAX_SPANNED_SLOTS = 2_000_000  # Covered by merged cells, in one document.
 MAX_TABLE_NESTING = 16
@@ -42,15 +45,23 @@ class Allowance:
 
     cells: int = 0
     spanned: int = 0
+    characters: int = 0
 
     def check_grid(self, height: int, width: int) -> None:
         require_within(width, MAX_COLUMNS, "columns")
+        require_within(height, MAX_ROWS, "rows")
         require_within(self.cells + height * width, MAX_CELLS, "cells")
 
     def take_grid(self, height: int, width: int) -> None:
         self.check_grid(height, width)
         self.cells += height * width
 
-    def take_span(self, height: int, width: int) -> None:
-        self.spanned += height * width
+    def take_span(self, slots: int, text: str) -> None:
+        self.spanned += slots
         require_within(self.spanned, MAX_SPANNED_SLOTS, "slots in merged cells")
+        self.take_text(slots * len(text))
+
+    def take_text(self, length: int) -> None:
+        self.characters += length
+        if self.characters > MAX_CHARACTERS:  # This runs for every cell, so it saves the call.
+            require_within(self.characters, MAX_CHARACTERS, "characters in cells")

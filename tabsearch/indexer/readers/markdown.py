@@ -21,6 +21,8 @@ _FOOTNOTE = re.compile(r"\[\^([\w-]{1,40})\]")
 
 def read(part: Part) -> list[Table]:
     limits.require_size(len(part.data), limits.MAX_MARKDOWN_BYTES, "Markdown")
+    pieces = part.data.count(b"\n") + part.data.count(b"|")
+    limits.require_within(pieces, limits.MAX_MARKDOWN_PIECES, "lines and cells in Markdown")
     text = decode(part.data).replace("\r\n", "\n")
     front = _FRONT_MATTER.match(text)
     renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])

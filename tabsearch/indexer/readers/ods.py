@@ -42,7 +42,7 @@ def read(part: Part) -> list[Table]:
     reader = _Reader(package.title("meta.xml"))
     for style in package.optional_tree("styles.xml").iter("style"):
         reader.add_style(style)
-    package.require_few_cells("content.xml", b"</table:table-cell>", reader.allowance)
+    package.require_few_cells("content.xml", b"</table:table-cell>")
     steps = {
         "style": reader.add_style,
         "table-column": reader.add_columns,
@@ -57,13 +57,13 @@ def read(part: Part) -> list[Table]:
 class _Reader:
     def __init__(self, title: str) -> None:
         self.tables: list[Table] = []
-        self.allowance = limits.Allowance()
+        self._allowance = limits.Allowance()
         self._title = title
         self._styles: dict[str | None, _Style] = {}
         self._start_sheet()
 
     def _start_sheet(self) -> None:
-        self._sheet = Sheet("", self.allowance)
+        self._sheet = Sheet("", self._allowance)
         self._column_styles: list[str | None] = []
         self._row = 0
 
@@ -100,7 +100,7 @@ class _Reader:
                 spans = _count(cell, "number-rows-spanned"), _count(cell, "number-columns-spanned")
                 self._sheet.merge(rows.start, col, *spans)
             if raw := self._text_of(cell):
-                self.allowance.check_grid(len(rows), col + count)
+                self._allowance.check_grid(len(rows), col + count)
                 cells.append((range(col, col + count), raw, self._style_of(cell, col)))
             col += count
         for row in rows if cells else ():

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 
 from tabsearch.indexer.readers import limits
-from tabsearch.indexer.readers.display import make_cell
+from tabsearch.indexer.readers.display import collapse, make_cell
 from tabsearch.table import Cell, Context, Grid, Markup, Table
 
 # Bold and indents are evidence of headers. Past this many cells they only cost memory.
@@ -40,6 +40,9 @@ class Sheet:
 
     def display(self, row: int, col: int, raw: str, markup: Markup, indent: int) -> str:
         """The text of a cell, whose marks and style are kept for the grid."""
+        self.allowance.take_text(len(raw))
+        if not (markup or indent) and raw.isprintable() and not raw.startswith(" "):
+            return collapse(raw) if " " in raw else raw
         cell = make_cell(row, col, raw, markup, 4 * indent)
         is_styled = cell.text and (cell.markup or cell.indent)
         if cell.marks or (is_styled and len(self._rich) < _MOST_STYLED_CELLS):
@@ -93,12 +96,12 @@ class Sheet:
             if row >= height or col >= self._width:
                 continue
             rows, cols = _within(row, row_span, height), _within(col, col_span, self._width)
-            self.allowance.take_span(len(rows), len(cols))
+            text = "".join(self._rows.get(row, [])[col : col + 1])
+            self.allowance.take_span(len(rows) * len(cols), text)
             slots = [(r, c) for r in rows for c in cols]
             if not taken.isdisjoint(slots):
                 continue
             taken.update(slots)
-            text = "".join(self._rows.get(row, [])[col : col + 1])
             covered = [self._rich.pop(slot, None) for slot in slots]
             first = covered[0] or Cell(row, col, text)
             cells.append(replace(first, row_span=len(rows), col_span=len(cols)))

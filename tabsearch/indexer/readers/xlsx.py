@@ -46,7 +46,7 @@ def read(part: Part) -> list[Table]:
     styles = _styles_of(package.optional_tree(by_kind.get("styles", "")), from_1904)
     strings = []
     if by_kind.get("sharedStrings", "") in package:
-        package.require_few_cells(by_kind["sharedStrings"], b"<si", limits.Allowance())
+        package.require_few_cells(by_kind["sharedStrings"], b"<si")
         strings = [_rich_text(item) for item in package.stream(by_kind["sharedStrings"], "si")]
 
     tables, allowance, title = [], limits.Allowance(), package.title("docProps/core.xml")
@@ -55,7 +55,7 @@ def read(part: Part) -> list[Table]:
             path := paths.get(attribute(entry, "id"))
         ):
             sheet = Sheet(collapse(entry.get("name", "")), allowance)
-            package.require_few_cells(path, b"</c>", allowance)
+            package.require_few_cells(path, b"</c>")
             _SheetReader(sheet, styles, strings).read(package, path)
             tables += sheet.tables(title)
     return tables
@@ -113,7 +113,8 @@ class _SheetReader:
 
     def read(self, package: Package, path: str) -> None:
         sheet = self._sheet
-        for element in package.stream(path, "row", "col", "mergeCell", "filterColumn"):
+        # Links are asked for only so that they are forgotten, as there may be one in every row.
+        for element in package.stream(path, "row", "col", "mergeCell", "filterColumn", "hyperlink"):
             tag = local_name(element.tag)
             if tag == "row":
                 self._add_row(element)
@@ -122,7 +123,7 @@ class _SheetReader:
             elif tag == "col" and _is_hidden(element):
                 last = min(int(element.get("max", 0)), limits.MAX_COLUMNS)
                 sheet.hidden_cols.update(range(max(int(element.get("min", 1)), 1) - 1, last))
-            elif found := _RANGE.fullmatch(element.get("ref", "")):
+            elif tag == "mergeCell" and (found := _RANGE.fullmatch(element.get("ref", ""))):
                 row, col = int(found[2]) - 1, _column_of(found[1])
                 sheet.merge(row, col, int(found[4]) - row, _column_of(found[3]) - col + 1)
 

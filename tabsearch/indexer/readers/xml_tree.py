@@ -81,12 +81,13 @@ class Package:
         """The title among the document's properties."""
         return " ".join((self.optional_tree(name).findtext(".//title") or "").split())
 
-    def require_few_cells(self, name: str, end_tag: bytes, allowance: limits.Allowance) -> None:
+    def require_few_cells(self, name: str, end_tag: bytes) -> None:
         """Counting takes a second, where parsing up to the limit would take a minute."""
         if self._entry(name).file_size > limits.MAX_CELLS * len(end_tag):
             with self._zip.open(self._entry(name)) as stream:
                 pieces = iter(lambda: stream.read(limits.MB), b"")
-                allowance.check_grid(sum(piece.count(end_tag) for piece in pieces), 1)
+                cells = sum(piece.count(end_tag) for piece in pieces)
+            limits.require_within(cells, limits.MAX_CELLS, "cells")
 
     def stream(self, name: str, *tags: str) -> Iterator[Element]:
         """The elements of some local names as each ends, forgotten as soon as they are used."""

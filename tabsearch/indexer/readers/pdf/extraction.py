@@ -1,4 +1,4 @@
-"""The words and rules of a page, from PDFium."""
+"""The words of a page, from PDFium."""
 
 from __future__ import annotations
 
@@ -8,35 +8,35 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from itertools import groupby
+from typing import NamedTuple
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
 from tabsearch.indexer.readers.display import superscript
 from tabsearch.indexer.readers.pdf.lines import lines_of
-from tabsearch.indexer.readers.pdf.shapes import Page, Rule, Word
+from tabsearch.indexer.readers.pdf.rules import rules_of, segments_of
+from tabsearch.indexer.readers.pdf.shapes import Page, Word, turn
 from tabsearch.indexer.readers.symbol_font import from_symbol_font
-
-Point = tuple[float, float]
 
 _BOLD = re.compile(rb"bold|black|heavy|demi|-Bd|\.B|cmbx|Medi\b", re.I)
 _ITALIC = re.compile(rb"ital|oblique|-It|\.I|cmti", re.I)
 _LEADER = re.compile(r"[.…·_]{4,}|…{2,}")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _LINE_END_HYPHENS = (0x02, 0xFFFE, 0xAD)
-_THICKEST_RULE = 3.0
 _FEWEST_WORDS_OF_A_TURNED_TABLE = 60
-_MOST_SEGMENTS = 20_000  # A path with more is a map or a plot.
 
 
 class _Style(NamedTuple):
-    turns: int | None  # Quarter turns of the text, or None for a slanted watermark.
+    turns: int  # Quarter turns of the text.
     baseline: float
     size: float
     bold: bool
     italic: bool
+
+
+_SLANTED = _Style(0, 0, 0, False, False)  # A watermark, which is passed over.
 
 
 def pages_of(source: pypdfium2.PdfPage, number: int) -> list[Page]:
@@ -45,20 +45,15 @@ def pages_of(source: pypdfium2.PdfPage, number: int) -> list[Page]:
     for turns, word in _Characters(source).words():
         words[turns].append(word)
     order = sorted(words, key=lambda turns: -len(words[turns]))
-    segments = list(_segments(source)) if words else []
+    segments = list(segments_of(source)) if words else []
     pages: list[Page] = []
     for turns in order:
         cleaned = _without_leaders(_with_scripts(words[turns]))
         if not pages or len(cleaned) >= _FEWEST_WORDS_OF_A_TURNED_TABLE:
-            pages.append(Page(number, cleaned, *_rules(segments, turns)))
+            pages.append(Page(number, cleaned, *rules_of(segments, turns)))
         else:
             pages[0].words += _set_upright(cleaned, order[0] - turns, pages[0])
     return pages
-
-
-def _turn(x: float, y: float, turns: int) -> Point:
-    """From PDF space, where y grows upward, to that of text with so many quarter turns."""
-    return ((x, -y), (y, x), (-x, y), (-y, -x))[turns % 4]
 
 
 class _Characters:
@@ -68,36 +63,52 @@ class _Characters:
         self._name = ctypes.create_string_buffer(128)
 
     def words(self) -> Iterator[tuple[int, Word]]:
-        text, box = self._text, pdfium.FS_RECTF()
-        word: Word | None = None
-        style, edges, space_at = _Style(None, 0, 0, False, False), None, None
-        for index in range(pdfium.FPDFText_CountChars(text)):
-            character = _character(pdfium.FPDFText_GetUnicode(text, index))
-            if character.isspace():
-                space_at = index
-                continue
-            pdfium.FPDFText_GetLooseCharBox(text, index, box)
-            before = style
-            if edges != (box.top, box.bottom):  # Asking for every character would double the time.
-                style, edges = self._style(index), (box.top, box.bottom)
-            if style.turns is None:
-                continue
-            left, right = box.left, box.right
-            if style.turns:
-                corners = _turn(left, box.top, style.turns), _turn(right, box.bottom, style.turns)
-                left, right = sorted(x for x, _ in corners)
-            touches = word and space_at is None and -1.2 < (left - word.right) / style.size < 0.17
+        """Each with its quarter turns. A word goes on growing after it is yielded."""
+        word, before = None, _SLANTED
+        for character, left, right, style, space in self._characters():
+            gap = (left - word.right) / style.size if word else math.inf
+            # PDFium also makes up a space wherever the baseline shifts.
+            touches = -1.2 < gap < 0.17 and (
+                space is None or (gap < 0.08 and self._is_made_up(space))
+            )
             if word and touches and (style is before or _is_same_line(style, before)):
                 word.raw += character
                 word.right = max(right, word.right)
             else:
-                word = Word(character, left, right, *style[1:], is_attached=bool(touches))
-                word.is_in_sentence = space_at is not None and self._is_typed(space_at)
+                is_on_line = abs(style.baseline - before.baseline) < 0.7 * max(
+                    style.size, before.size
+                )
+                word = Word(character, left, right, *style[1:], is_attached=touches and is_on_line)
+                word.is_in_sentence = space is not None and self._is_typed(space)
                 yield style.turns, word
-            space_at = None
+            before = style
+
+    def _characters(self) -> Iterator[tuple[str, float, float, _Style, int | None]]:
+        """Each visible one, with its edges and style and the index of a space before it."""
+        text, box = self._text, pdfium.FS_RECTF()
+        style, edges, space = _SLANTED, None, None
+        for index in range(pdfium.FPDFText_CountChars(text)):
+            character = _character(pdfium.FPDFText_GetUnicode(text, index))
+            if character.isspace():
+                space = index
+                continue
+            pdfium.FPDFText_GetLooseCharBox(text, index, box)
+            if edges != (box.top, box.bottom):  # Asking for every character would double the time.
+                style, edges = self._style(index), (box.top, box.bottom)
+            if style is _SLANTED:
+                continue
+            left, right = box.left, box.right
+            if style.turns:
+                corners = turn(left, box.top, style.turns), turn(right, box.bottom, style.turns)
+                left, right = sorted(x for x, _ in corners)
+            yield character, left, right, style, space
+            space = None
+
+    def _is_made_up(self, space: int) -> bool:
+        return bool(pdfium.FPDFText_IsGenerated(self._text, space))
 
     def _is_typed(self, space: int) -> bool:
-        if not pdfium.FPDFText_IsGenerated(self._text, space):
+        if not self._is_made_up(space):
             return True
         sides = (pdfium.FPDFText_GetTextObject(self._text, n) for n in (space - 1, space + 1))
         return len({ctypes.cast(side, ctypes.c_void_p).value for side in sides}) == 1
@@ -110,9 +121,9 @@ class _Characters:
         size = pdfium.FPDFText_GetFontSize(self._text, index) * math.hypot(matrix.c, matrix.d)
         angle = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
         if not size > 0.5 or not abs(angle - round(angle)) < 0.1:
-            return _Style(None, 0, 0, False, False)
+            return _SLANTED
         turns, font = round(angle) % 4, self._name.value
-        baseline = _turn(x.value, y.value, turns)[1]
+        baseline = turn(x.value, y.value, turns)[1]
         return _Style(turns, baseline, size, bool(_BOLD.search(font)), bool(_ITALIC.search(font)))
 
 
@@ -164,71 +175,8 @@ def _set_upright(words: list[Word], turns: int, page: Page) -> list[Word]:
     """Column headings that are printed sideways to save room, each as one upright word."""
     upright = []
     for phrase in (phrase for line in lines_of(words) for phrase in line.phrases):
-        corners = [_turn(x, -y, turns) for x, y in (phrase.box[:2], phrase.box[2:])]
+        corners = [turn(x, -y, turns) for x, y in (phrase.box[:2], phrase.box[2:])]
         (left, right), (_, bottom) = (sorted(axis) for axis in zip(*corners, strict=True))
         if any(rule.covers(left) and 0 < rule.place - bottom < 30 for rule in page.horizontals):
             upright.append(Word(phrase.raw, left, right, bottom, phrase.size, phrase.bold))
     return upright
-
-
-def _segments(page: pypdfium2.PdfPage) -> Iterator[tuple[Point, Point]]:
-    """Straight strokes, and the filled boxes that are thin enough to pass for them."""
-    fill, stroke = ctypes.c_int(), ctypes.c_int()
-    for path in page.get_objects(filter=[pdfium.FPDF_PAGEOBJ_PATH], max_depth=8):
-        pdfium.FPDFPath_GetDrawMode(path.raw, fill, stroke)
-        for points in _outlines(path):
-            if stroke.value:
-                yield from pairwise(points)
-            elif fill.value and points:
-                (left, right), (low, high) = ((min(a), max(a)) for a in zip(*points, strict=True))
-                if high - low <= min(_THICKEST_RULE, right - left):
-                    yield (left, (low + high) / 2), (right, (low + high) / 2)
-                elif right - left <= _THICKEST_RULE:
-                    yield ((left + right) / 2, low), ((left + right) / 2, high)
-
-
-def _outlines(path: Any) -> list[list[Point]]:
-    matrix, holder = path.get_matrix(), path.container
-    while holder is not None:
-        matrix, holder = matrix.multiply(holder.get_matrix()), holder.container
-    outlines: list[list[Point]] = [[]]
-    x, y, count = ctypes.c_float(), ctypes.c_float(), pdfium.FPDFPath_CountSegments(path.raw)
-    for index in range(count if count <= _MOST_SEGMENTS else 0):
-        segment = pdfium.FPDFPath_GetPathSegment(path.raw, index)
-        pdfium.FPDFPathSegment_GetPoint(segment, x, y)
-        if pdfium.FPDFPathSegment_GetType(segment) != pdfium.FPDF_SEGMENT_LINETO:
-            outlines.append([])
-        outlines[-1].append(matrix.on_point(x.value, y.value))
-        if pdfium.FPDFPathSegment_GetClose(segment):
-            outlines[-1].append(outlines[-1][0])
-    return outlines
-
-
-def _rules(segments: list[tuple[Point, Point]], turns: int) -> tuple[list[Rule], list[Rule]]:
-    horizontals, verticals = [], []
-    for start, end in segments:
-        (x0, y0), (x1, y1) = _turn(*start, turns), _turn(*end, turns)
-        if abs(y1 - y0) < 0.5:
-            horizontals.append(Rule(y0, min(x0, x1), max(x0, x1)))
-        elif abs(x1 - x0) < 0.5:
-            verticals.append(Rule(x0, min(y0, y1), max(y0, y1)))
-    return _joined(horizontals), _joined(verticals)
-
-
-def _joined(pieces: list[Rule]) -> list[Rule]:
-    """Rules are often drawn cell by cell, or doubled."""
-    levels: list[list[Rule]] = []
-    for piece in sorted(pieces):
-        if levels and piece.place - levels[-1][0].place < 2.2:
-            levels[-1].append(piece)
-        else:
-            levels.append([piece])
-    rules: list[Rule] = []
-    for level in levels:
-        place = level[len(level) // 2].place
-        for piece in sorted(level, key=lambda piece: piece.start):
-            if rules and rules[-1].place == place and piece.start <= rules[-1].end + 1.6:
-                rules[-1] = rules[-1]._replace(end=max(rules[-1].end, piece.end))
-            else:
-                rules.append(piece._replace(place=place))
-    return [rule for rule in rules if rule.end - rule.start > 4]

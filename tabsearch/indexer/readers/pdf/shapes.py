@@ -10,8 +10,15 @@ from typing import NamedTuple
 
 from tabsearch.indexer.readers.display import prose
 
+Point = tuple[float, float]
+
 _NUMERIC = re.compile(r"[-–−—+<>≤≥~±$£€(\[ ]*[.·]?\d[^A-Za-z]*(?:[A-Za-z]{1,3}\b[^A-Za-z]*)?")
 _PLACEHOLDER = re.compile(r"[-–−—.…*†‡]+|N/?A|n\.?[/a-z]\.?a?|N[SDR]")
+
+
+def turn(x: float, y: float, turns: int) -> Point:
+    """From PDF space, where y grows upward, to that of text with so many quarter turns."""
+    return ((x, -y), (y, x), (-x, y), (-y, -x))[turns % 4]
 
 
 class Box(NamedTuple):

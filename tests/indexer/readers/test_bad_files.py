@@ -1,0 +1,95 @@
+import gzip
+import random
+
+import openpyxl
+import pytest
+
+from tabsearch.errors import UnreadableError
+from tabsearch.indexer.readers.formats import FORMATS
+
+OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500)
+HTML = "<html><table><tr><th rowspan=2>a<th colspan=2>b<tr><td>1<sup>a</sup><td>2</table></html>"
+SUFFIXES = [suffixes.split()[0] for _, suffixes in FORMATS.values()]
+
+
+@pytest.fixture(scope="module")
+def workbook(saved):
+    book = openpyxl.Workbook()
+    book.active.append(["a", 1])
+    return saved(book)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_every_format_names_an_empty_file_and_refuses_noise(read, suffix):
+    with pytest.raises(UnreadableError, match="is empty"):
+        read(f"a{suffix}", b"\xef\xbb\xbf\r\n")
+    with pytest.raises(UnreadableError, match="damaged"):
+        read(f"a{suffix}", random.Random(0).randbytes(5000))
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "content"),
+    [
+        ("a.xls", HTML, "HTML"),
+        ("a.pdf", HTML, "HTML"),
+        ("a.csv", HTML, "HTML"),
+        ("a.xlsx", "a,b\n1,2\n", "plain text"),
+        ("a.html", b"%PDF-1.4\n", "a PDF"),
+        ("a.csv", gzip.compress(b"a,b"), "gzip data"),
+        ("a.docx", OLE + "WordDocument".encode("utf-16-le"), "a Word 97-2003 document"),
+    ],
+)
+def test_a_wrongly_named_file_says_what_it_holds(read, name, data, content):
+    with pytest.raises(UnreadableError, match=f"wrongly named: it holds {content}"):
+        read(name, data)
+
+
+def test_a_workbook_under_another_name_or_cut_short_says_so(read, workbook):
+    with pytest.raises(UnreadableError, match=r"an Excel workbook \(\.xlsx\), not \.xls"):
+        read("a.xls", workbook)
+    with pytest.raises(UnreadableError, match="cut short"):
+        read("a.xlsx", workbook[:-200])
+
+
+def test_locked_office_files_are_named_as_such(read, zipped):
+    manifest = "<manifest><file-entry><encryption-data/></file-entry></manifest>"
+    locked = {
+        "a.xlsx": OLE + "EncryptedPackage".encode("utf-16-le"),
+        "a.ods": zipped({"META-INF/manifest.xml": manifest, "content.xml": b"\x81"}),
+    }
+    for name, data in locked.items():
+        with pytest.raises(UnreadableError, match="password-protected"):
+            read(name, data)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "limit"),
+    [
+        ("a.csv", "," * 20_000, "16,384 columns"),
+        ("a.csv", "," * 10_000 + "\n1" * 3000, "20,000,000 cells"),
+        ("a.html", "<table><tr><th colspan=1000 rowspan=0>" + "<tr><td>1" * 3000, "merged cells"),
+        ("a.html", "<table><tr><th>a<tr><td>" * 20, "tables inside each other"),
+        ("a.html", "<div>" * 3000 + HTML, "cannot be read to its end"),
+        ("a.md", "|" * 500_000, "lines and cells in Markdown"),
+        ("a.json", "[" * 100_000, "nested too deeply"),
+    ],
+    ids=range(7),
+)
+def test_a_file_past_a_limit_is_refused_by_that_limit(read, name, text, limit):
+    with pytest.raises(UnreadableError, match=limit):
+        read(name, text)
+
+
+def test_mangled_pages_still_give_whole_grids(read):
+    """HTML has no invalid documents, so no fault here may hide behind "damaged"."""
+    pieces = [
+        *("<table>", "</table>", "<tr>", "<td>", "<th>", "<thead>", "<tfoot>", "<caption>"),
+        *("<td rowspan=3>", "<td colspan=2 rowspan=0>", "<td colspan=x>", "<tr hidden>", "<sup>"),
+        *("</sup>", "<p>", "<h2>", "Table 1.", "10", "a", " ", "<form>", "<b>"),
+    ]
+    generator = random.Random(0)
+    for _ in range(1000):
+        for table in read("a.html", "<table><tr><th>" + "".join(generator.choices(pieces, k=30))):
+            grid = table.grid
+            assert {len(row) for row in grid.rows} == {grid.width}
+            assert sum(c.row_span * c.col_span for c in grid.cells()) == grid.height * grid.width

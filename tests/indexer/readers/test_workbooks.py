@@ -1,0 +1,149 @@
+from datetime import date
+
+import openpyxl
+import pytest
+import xlwt
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Alignment, Font
+
+from tabsearch.errors import UnreadableError
+from tabsearch.table import Markup
+
+ODS_NAMESPACES = " ".join(
+    f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+    for prefix, name in [
+        *[(name, name) for name in ("office", "table", "text", "style")],
+        ("fo", "xsl-fo-compatible"),
+    ]
+)
+
+
+@pytest.fixture
+def ods(zipped):
+    def ods(rows, styles="", columns=""):
+        content = (
+            f"<office:document-content {ODS_NAMESPACES}><office:automatic-styles>{styles}"
+            "</office:automatic-styles><office:body><office:spreadsheet>"
+            f'<table:table table:name="Uptake">{columns}{rows}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>"
+        )
+        return zipped({"content.xml": content})
+
+    return ods
+
+
+def ods_row(*cells, attributes=""):
+    written = (
+        f"<table:table-cell {a}><text:p>{text}</text:p></table:table-cell>" for text, a in cells
+    )
+    return f"<table:table-row {attributes}>{''.join(written)}</table:table-row>"
+
+
+@pytest.fixture
+def xlsx_sample(saved):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet.title = "Uptake"
+    sheet["A1"] = "Doses"
+    sheet["A1"].font = Font(bold=True)
+    sheet.merge_cells("A1:C1")
+    sheet["A3"] = CellRichText("Men", TextBlock(InlineFont(vertAlign="superscript"), "1"))
+    sheet["A3"].alignment = Alignment(indent=1)
+    sheet["B3"], sheet["C3"], sheet["D3"] = 0.916, date(2023, 3, 31), "secret"
+    sheet["B3"].number_format = "0.0%"
+    sheet.column_dimensions["D"].hidden = True
+    book.create_sheet("Empty")
+    book.create_sheet("Working").append(["secret", 1])
+    book["Working"].sheet_state = "hidden"
+    return saved(book)
+
+
+@pytest.fixture
+def xls_sample(saved):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Uptake")
+    sheet.write_merge(0, 0, 0, 2, "Doses", xlwt.easyxf("font: bold on"))
+    mark = ("1", xlwt.easyfont("escapement superscript"))
+    sheet.write_rich_text(2, 0, ["Men", mark], xlwt.easyxf("alignment: indent 1"))
+    sheet.write(2, 1, 0.916, xlwt.easyxf(num_format_str="0.0%"))
+    sheet.write(2, 2, date(2023, 3, 31), xlwt.easyxf(num_format_str="yyyy-mm-dd"))
+    sheet.write(2, 3, "secret")
+    sheet.col(3).hidden = True
+    working = book.add_sheet("Working")
+    working.write(0, 0, "secret")
+    working.visibility = 1
+    return saved(book)
+
+
+@pytest.fixture
+def ods_sample(ods):
+    styles = (
+        '<style:style style:name="b"><style:text-properties fo:font-weight="bold"/></style:style>'
+        '<style:style style:name="i"><style:paragraph-properties fo:margin-left="0.35cm"/>'
+        '</style:style><style:style style:name="up">'
+        '<style:text-properties style:text-position="super 58%"/></style:style>'
+    )
+    columns = (
+        '<table:table-column table:number-columns-repeated="3"/>'
+        '<table:table-column table:visibility="collapse"/>'
+    )
+    rows = (
+        ods_row(("Doses", 'table:style-name="b" table:number-columns-spanned="3"'))
+        + ods_row(("", ""))
+        + ods_row(
+            ('Men<text:span text:style-name="up">1</text:span>', 'table:style-name="i"'),
+            ("91.6%", 'office:value="0.916"'),
+            ("2023-03-31", ""),
+            ("secret", ""),
+        )
+        + ods_row(
+            ("", 'table:number-columns-repeated="16384"'),
+            attributes='table:number-rows-repeated="1048000"',
+        )
+    )
+    return ods(rows, styles, columns)
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
+def test_every_kind_of_workbook_gives_the_sheet_as_displayed(read, request, suffix):
+    (table,) = read(f"a.{suffix}", request.getfixturevalue(f"{suffix}_sample"))
+    assert table.grid.rows == [["Doses"] * 3, ["", "", ""], ["Men", "91.6%", "2023-03-31"]]
+    assert (table.is_sheet, table.context.sheet) == (True, "Uptake")
+    title, label = table.grid.cell(0, 0), table.grid.cell(2, 0)
+    assert (title.col_span, title.markup) == (3, Markup.BOLD)
+    assert (label.marks, label.indent) == ("1", 4)
+
+
+@pytest.mark.parametrize(
+    ("how", "kept"), [("hidden", [0, 2]), ("filtered", [0, 1, 2]), ("folded", [0, 1, 2])]
+)
+def test_hidden_rows_are_left_out_but_filtered_and_folded_ones_count(read, saved, how, kept):
+    book = openpyxl.Workbook()
+    for row in [["Town"], ["Au"], ["Ort"]]:
+        book.active.append(row)
+    book.active.row_dimensions[2].hidden = True
+    if how == "filtered":
+        book.active.auto_filter.ref = "A1:A3"
+        book.active.auto_filter.add_filter_column(0, ["Ort"])
+    if how == "folded":
+        book.active.row_dimensions[2].outlineLevel = 1
+    assert list(read("a.xlsx", saved(book))[0].origin_rows) == kept
+
+
+def test_a_stray_cell_far_below_costs_nothing_and_keeps_its_place(read, saved):
+    book = openpyxl.Workbook()
+    book.active.append(list(range(40)))
+    book.active["A1000000"] = "end"
+    (table,) = read("a.xlsx", saved(book))
+    assert table.grid.height < 200
+    assert (table.grid.rows[-1][0], table.origin_rows[-1]) == ("end", 999_999)
+
+
+def test_a_few_bytes_that_ask_for_billions_of_cells_are_refused(read, ods):
+    row = ods_row(
+        ("1", 'table:number-columns-repeated="16000"'),
+        attributes='table:number-rows-repeated="1000000"',
+    )
+    with pytest.raises(UnreadableError, match="limit of 20,000,000 cells"):
+        read("a.ods", ods(row))
