@@ -39,7 +39,12 @@ class Backbone:
 
     @property
     def settings(self) -> dict:
-        return json.loads((self.folder / "config.json").read_bytes())
+        try:
+            # Early BERT models, such as BioBERT, leave these two out.
+            early = {"model_type": "bert", "layer_norm_eps": 1e-12}
+            return early | json.loads((self.folder / "config.json").read_bytes())
+        except (OSError, ValueError) as error:
+            raise ModelError(f"{self.folder} does not hold a backbone: {error}") from error
 
     def tokenizer(self) -> Tokenizer:
         if (self.folder / "tokenizer.json").exists():

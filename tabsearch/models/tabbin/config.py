@@ -16,6 +16,7 @@ FORMAT = 1
 CONFIG_FILE = "config.json"
 ADDITIONS_FILE = "additions.safetensors"
 GRAPH_FILE = "graph.onnx"
+KINDS_FILE = "kinds.safetensors"
 DEFAULT_MODEL = Path(__file__).parent / "default"
 
 # The paper's four segment models, and the caption encoder, which also reads text queries.
@@ -38,7 +39,7 @@ class ModelConfig:
 
     # Tokens at most, for each segment's sequence and for one cell in it.
     budgets: dict[str, int] = field(
-        default_factory=lambda: {"caption": 64, "hmd": 40, "vmd": 56, "row": 40, "column": 36}
+        default_factory=lambda: {"caption": 64, "hmd": 40, "vmd": 56, "row": 40, "column": 40}
     )
     cell_budget: int = 14
     numbers_in_rows: bool = False  # Whether the row model reads cells that hold no word.
@@ -50,11 +51,18 @@ class ModelConfig:
         default_factory=lambda: {"caption": 1.0, "hmd": 0.6, "vmd": 0.7, "row": 0.4}
     )
     attribute_weight: float = 0.0  # The HMD model's vector of a column's header, on its own.
-    context_weight: float = 0.0  # The table's content, in each of its columns.
-    surface_weights: dict[str, float] = field(
-        default_factory=lambda: {"header": 0.4, "shape": 0.3, "spelling": 0.3}
+    # Beside a column's meaning, which weighs 1. In a wide table, such as a data set with a hundred
+    # variables, the name says more about a column and the rest of the table says less.
+    column_weights: dict[str, float] = field(
+        default_factory=lambda: {"header": 0.3, "shape": 0.3, "spelling": 0.3, "context": 0.45}
     )
-    schema_weight: float = 1.0  # The mean of a table's columns, beside its content.
+    wide_column_weights: dict[str, float] = field(
+        default_factory=lambda: {"header": 0.8, "shape": 0.1, "spelling": 0.3, "context": 0.0}
+    )
+    source_weight: float = 0.8  # Beside a table's content, in its subject.
+    columns_weight: float = 1.0
+    likeness_weight: float = 2.0  # Subject and kind together, beside content.
+    kind_share: float = 0.75  # The kind's part of that, for a table of a well-known kind.
 
     format: int = FORMAT
 
@@ -78,7 +86,7 @@ class ModelConfig:
 def fingerprint(folder: Path) -> str:
     """Equal for two folders only if they give the same vectors."""
     digest = hashlib.sha256()
-    for name in (CONFIG_FILE, GRAPH_FILE, ADDITIONS_FILE):
+    for name in (CONFIG_FILE, GRAPH_FILE, ADDITIONS_FILE, KINDS_FILE):
         try:
             with (folder / name).open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())

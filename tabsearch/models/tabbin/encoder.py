@@ -10,18 +10,27 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tabsearch.models.tabbin.composites import compose, unit
-from tabsearch.models.tabbin.config import TABLE_SEGMENTS, ModelConfig, Segment
+from tabsearch.models.tabbin.composites import Composites
+from tabsearch.models.tabbin.config import TABLE_SEGMENTS, Composition, ModelConfig, Segment
 from tabsearch.models.tabbin.features import TokenSequence
+from tabsearch.models.tabbin.kinds import KindModel
 from tabsearch.models.tabbin.runtime import OnnxRunner
-from tabsearch.models.tabbin.sequences import SequenceBuilder, column_header, sampled, value_rows
-from tabsearch.models.tabbin.surface import SURFACE_SIZE, SURFACE_VALUES, surface_vectors
+from tabsearch.models.tabbin.sequences import (
+    SequenceBuilder,
+    column_header,
+    has_word,
+    sampled,
+    value_rows,
+)
+from tabsearch.models.tabbin.surface import SURFACE_VALUES, surface_views
+from tabsearch.models.tabbin.vectors import compose
 from tabsearch.models.tabbin.vocabulary import Vocabulary
 from tabsearch.table import Table
 
 if TYPE_CHECKING:
     from tabsearch.models.tabbin.torch_runner import TorchRunner
     from tabsearch.models.typer import Typer
+    from tabsearch.table.quantity import Quantity
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,15 +40,13 @@ class TableVectors:
 
 
 class Encoder:
-    """Without a `device` it runs the int8 graph on the CPU. With one it runs torch there.
-
-    A column is [meaning ⊕ surface]: the column model's vector, and hashed n-grams. A table is
-    [content ⊕ schema]: its four segments, and the mean of its columns. A text meets content alone.
-    """
+    """Without a `device` it runs the int8 graph on the CPU. With one it runs torch there."""
 
     def __init__(self, folder: Path, typer: Typer | None = None, device: str | None = None) -> None:
         self.config = ModelConfig.load(folder)
+        self._folder = folder
         self._typer = typer
+        self._composites = Composites(self.config)
         self._runner: OnnxRunner | TorchRunner
         if device is None:
             self._runner = OnnxRunner(folder, self.config)
@@ -54,39 +61,73 @@ class Encoder:
 
     @property
     def dimensions(self) -> dict[str, int]:
-        config = self.config
-        apart = config.composition == "concatenation"
-        content = config.hidden_size * (len(TABLE_SEGMENTS) if apart else 1)
-        column = config.hidden_size * (2 if apart else 1) + SURFACE_SIZE
-        return {"tables": content + column, "columns": column}
+        return self._composites.dimensions
 
     def prepare(self) -> None:
         """Downloads the backbone and fills the cache, so that worker processes need not."""
         self._runner.prepare()
 
     @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self._runner.tokenizer())
+
+    @cached_property
     def sequences(self) -> SequenceBuilder:
-        return SequenceBuilder(self.config, Vocabulary(self._runner.tokenizer()), self._typer)
+        return SequenceBuilder(self.config, self.vocabulary, self._typer)
+
+    @cached_property
+    def _kinds(self) -> KindModel:
+        return KindModel.load(self._folder)
 
     def encode_tables(self, tables: Sequence[Table]) -> list[TableVectors]:
-        tables = [sampled(table) for table in tables]
-        contents = self._content([self.segment_vectors(tables, s) for s in TABLE_SEGMENTS])
-        columns = self._columns(tables)
-        ends = np.cumsum([table.grid.width for table in tables])
-        return [
-            self._table_vectors(content, columns[end - table.grid.width : end])
-            for table, content, end in zip(tables, contents, ends, strict=True)
-        ]
+        tables, composites = [sampled(table) for table in tables], self._composites
+        contents = composites.content({s: self.segment_vectors(tables, s) for s in TABLE_SEGMENTS})
+        sources = self.run("caption", [self.sequences.source(table) for table in tables])
+        kinds = self._kinds.vectors(tables)
+
+        sequences, headers, values = [], [], []
+        for table in tables:
+            for col in range(table.grid.width):
+                header, rows = column_header(table, col), value_rows(table, col)
+                sequences.append(self.sequences.column(table, col, header, rows))
+                headers.append(header)
+                values.append([table.grid.rows[row][col] for row in rows[:SURFACE_VALUES]])
+        meanings = self._meanings(sequences, headers)
+        surface = surface_views(["".join(header[-1:]) for header in headers], values)
+        word_shares = np.array([_word_share(column) for column in values], np.float32)
+
+        results, start = [], 0
+        for table, content, source, kind in zip(tables, contents, sources, kinds, strict=True):
+            own = slice(start, start := start + table.grid.width)
+            views = {name: view[own] for name, view in surface.items()}
+            whole = composites.table(content, source, meanings[own], word_shares[own], kind)
+            results.append(TableVectors(whole, composites.columns(meanings[own], views, content)))
+        return results
 
     def encode_texts(self, texts: Sequence[str]) -> np.ndarray:
-        vectors = self.run("caption", [self.sequences.text(text) for text in texts])
-        if self.config.composition == "concatenation":
-            vectors = unit(np.tile(vectors, len(TABLE_SEGMENTS)))
-        return np.pad(vectors, ((0, 0), (0, self.dimensions["tables"] - vectors.shape[1])))
+        sequences = [self.sequences.text(text) for text in texts]
+        return self._composites.queries(self.run("caption", sequences))
 
     def encode_names(self, names: Sequence[str]) -> np.ndarray:
-        sequences = [self.sequences.value(name) for name in names]
-        return self._compose_columns(sequences, [()] * len(names), [[name] for name in names])
+        meanings = self._meanings([self.sequences.value(name) for name in names], [()] * len(names))
+        surface = surface_views([""] * len(names), [[name] for name in names])
+        return self._composites.columns(meanings, surface)
+
+    def encode_quantity(
+        self, attribute: Sequence[str], quantity: Quantity, how: Composition | None = None
+    ) -> np.ndarray:
+        """The paper's figure 4: attribute ⊕ value ⊕ unit, or attribute ⊕ unit ⊕ start ⊕ end.
+
+        `attribute` is a header path. A missing unit or an open end is a zero vector.
+        """
+        name = self.run("hmd", [self.sequences.attribute(attribute) if attribute else ()])
+        unit = self.sequences.value(quantity.unit) if quantity.unit else ()
+        value, start, end = (
+            () if number is None else self.sequences.value(_decimal(number), is_value=True)
+            for number in (quantity.value, quantity.low, quantity.high)
+        )
+        parts = [*name, *self.run("column", [value, unit] if value else [unit, start, end])]
+        return compose(parts, [1] * len(parts), how or self.config.composition)
 
     def segment_vectors(self, tables: Sequence[Table], segment: Segment) -> np.ndarray:
         return self.run(segment, [self.sequences.segment(table, segment) for table in tables])
@@ -100,39 +141,19 @@ class Encoder:
             vectors[1:] = self._runner.run(segment, list(places)[1:])
         return vectors[order]
 
-    def _content(self, segments: list[np.ndarray]) -> np.ndarray:
-        weights = [self.config.content_weights[segment] for segment in TABLE_SEGMENTS]
-        return compose(segments, weights, self.config.composition)
-
-    def _columns(self, tables: Sequence[Table]) -> np.ndarray:
-        sequences, headers, values = [], [], []
-        for table in tables:
-            for col in range(table.grid.width):
-                header, rows = column_header(table, col), value_rows(table, col)
-                sequences.append(self.sequences.column(table, col, header, rows))
-                headers.append(header)
-                values.append([table.grid.rows[row][col] for row in rows[:SURFACE_VALUES]])
-        return self._compose_columns(sequences, headers, values)
-
-    def _compose_columns(
-        self,
-        sequences: list[TokenSequence],
-        headers: Sequence[tuple[str, ...]],
-        values: Sequence[Sequence[str]],
+    def _meanings(
+        self, columns: Sequence[TokenSequence], headers: Sequence[tuple[str, ...]]
     ) -> np.ndarray:
-        config = self.config
         attributes = [
-            self.sequences.attribute(header) if header and config.attribute_weight else ()
+            self.sequences.attribute(header) if header and self.config.attribute_weight else ()
             for header in headers
         ]
-        parts = [self.run("hmd", attributes), self.run("column", sequences)]
-        meaning = compose(parts, [config.attribute_weight, 1], config.composition)
-        names = [header[-1] if header else "" for header in headers]
-        return unit(np.hstack([meaning, surface_vectors(names, values, config.surface_weights)]))
+        return self._composites.meanings(self.run("hmd", attributes), self.run("column", columns))
 
-    def _table_vectors(self, content: np.ndarray, columns: np.ndarray) -> TableVectors:
-        schema = unit(columns.sum(axis=0))
-        if not (content.any() or schema.any()):  # A table without a cell or a caption.
-            schema = self.encode_names([""])[0]
-        table = compose([content, schema], [1, self.config.schema_weight], "concatenation")
-        return TableVectors(table, columns)
+
+def _word_share(values: Sequence[str]) -> float:
+    return sum(1 for value in values if has_word(value)) / max(len(values), 1)
+
+
+def _decimal(number: float) -> str:
+    return np.format_float_positional(number, trim="-")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tabsearch.models.tabbin.config import Ablation
+from tabsearch.table import Coordinates
 
 # These differ from token to token.
 TOKEN = 0
@@ -24,6 +25,7 @@ EXTENT = slice(FIRST_ROW, LAST_COL + 1)
 FEATURES = 19
 
 UNIT_CLASSES = ("stats", "length", "weight", "capacity", "time", "temperature", "pressure")
+_UNIT_NUMBERS: dict[str | None, int] = {name: n for n, name in enumerate(UNIT_CLASSES, 1)}
 CELL_TYPES = 14
 NUMBER_VALUES = 12
 MAX_IN_CELL = 64
@@ -49,7 +51,19 @@ TOKEN_BYTES = 4 * TOKEN_FEATURES
 
 def plain_piece(tokens: bytes, extent: Extent = EVERYWHERE) -> Piece:
     """Tokens that are no part of a grid."""
-    return Piece(tokens, (0,) * (FIRST_ROW - TOKEN_FEATURES) + extent)
+    return cell_piece(tokens, Coordinates(0, 0, 0, 0), extent)
+
+
+def cell_piece(
+    tokens: bytes,
+    coordinates: Coordinates,
+    extent: Extent = EVERYWHERE,
+    cell_type: int = -1,
+    unit_class: str | None = None,
+    nested: bool = False,
+) -> Piece:
+    unit = _UNIT_NUMBERS.get(unit_class, 0)
+    return Piece(tokens, (*coordinates, cell_type + 1, unit, nested, *extent))
 
 
 def token_count(sequence: TokenSequence) -> int:

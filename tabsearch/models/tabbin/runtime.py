@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import tempfile
 import threading
 from collections import defaultdict
@@ -12,10 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import platformdirs
 import safetensors.numpy
 from tokenizers import Tokenizer
 
+from tabsearch.cache import cache_folder
 from tabsearch.errors import ModelError
 from tabsearch.models.tabbin.backbone import Backbone, Weights, read_tensors
 from tabsearch.models.tabbin.config import (
@@ -45,8 +44,7 @@ class OnnxRunner:
 
     @cached_property
     def _cache(self) -> Path:
-        root = os.environ.get("TABSEARCH_CACHE") or platformdirs.user_cache_dir("tabsearch")
-        return Path(root) / "models" / fingerprint(self._folder)
+        return cache_folder() / "models" / fingerprint(self._folder)
 
     def prepare(self) -> None:
         with self._lock:

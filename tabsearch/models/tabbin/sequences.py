@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from tabsearch.models.tabbin.config import ModelConfig, Segment
 from tabsearch.models.tabbin.features import (
     TOKEN_BYTES,
-    UNIT_CLASSES,
     Extent,
     Piece,
     TokenSequence,
+    cell_piece,
     plain_piece,
 )
 from tabsearch.models.tabbin.vocabulary import Vocabulary, header_words
@@ -25,8 +25,9 @@ if TYPE_CHECKING:
 
 SAMPLED_ROWS = 100
 QUERY_BUDGET = 128
+_SOURCE_BUDGET = 28
+_SOURCE = re.compile(r"\bsources? ?:\s*(\S.*)", re.IGNORECASE | re.DOTALL)
 _NESTING_DEPTH = 3
-_UNIT_NUMBERS = {name: number for number, name in enumerate(UNIT_CLASSES, 1)}
 # Letters of scripts without spaces are words on their own.
 has_word = re.compile(r"[^\W\d_]{2}|[\u2e80-\ud7ff]").search
 _GROUP_SIZE = re.compile(r"[,;]?\s*[(\[]?\s*\b[nN]\s*=\s*\d[\d,]*\s*[)\]]?")
@@ -102,6 +103,11 @@ class SequenceBuilder:
     def text(self, text: str, budget: int = QUERY_BUDGET) -> TokenSequence:
         return self._start, plain_piece(self._vocabulary.tokens(text, budget - 2)), self._end
 
+    def source(self, table: Table) -> TokenSequence:
+        """The "Source:" line under a statistical table, which places it better than its cells."""
+        found = _SOURCE.search(" ".join(table.notes))
+        return self.text(found[1], _SOURCE_BUDGET) if found else ()
+
     def column(
         self, table: Table, col: int, header: Sequence[str], rows: Iterable[int]
     ) -> TokenSequence:
@@ -160,13 +166,13 @@ class SequenceBuilder:
             self._typer = load_typer()
         types = self._typer.cell_types([e.text for e in taken], [e.quantity for e in taken])
         return [
-            Piece(cell, (*e.coordinates, kind + 1, _unit_number(e.quantity), e.nested, *e.extent))
+            cell_piece(cell, e.coordinates, e.extent, kind, _unit_class(e.quantity), e.nested)
             for cell, e, kind in zip(tokens, taken, types, strict=True)
         ]
 
 
-def _unit_number(quantity: Quantity | None) -> int:
-    return _UNIT_NUMBERS.get(quantity.unit_class or "", 0) if quantity else 0
+def _unit_class(quantity: Quantity | None) -> str | None:
+    return quantity.unit_class if quantity else None
 
 
 def _clean_header(text: str) -> str:

@@ -7,11 +7,11 @@ a header, a format such as 9.99 (9.99–9.99), and the spelling of codes and add
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from tabsearch.models.tabbin.composites import unit
+from tabsearch.models.tabbin.vectors import unit
 
 SURFACE_SIZE = 256
 SURFACE_VALUES = 12
@@ -21,23 +21,20 @@ _UPPER, _LOWER = re.compile(r"[A-Z]+"), re.compile(r"[^\W\dA-Z_]+")
 _NOT_WORD = re.compile(r"[^\w%]+")
 
 
-def surface_vectors(
-    headers: Sequence[str], values: Sequence[Sequence[str]], weights: Mapping[str, float]
-) -> np.ndarray:
-    """(columns, SURFACE_SIZE): the weighted sum of a unit vector for each view of a column."""
+def surface_views(headers: Sequence[str], values: Sequence[Sequence[str]]) -> dict[str, np.ndarray]:
+    """Three unit vectors for each column, (columns, SURFACE_SIZE). They are meant to be summed."""
     cells = [
-        "\n" + "\n".join(value[:_VALUE_CHARACTERS] for value in column) + "\n" if column else ""
-        for column in values
+        "\n" + "\n".join(value[:_VALUE_CHARACTERS] for value in column) + "\n" for column in values
     ]
     views = {
         "header": ([f" {_NOT_WORD.sub(' ', text.lower()).strip()} " for text in headers], 3),
         "shape": ([shape(text) for text in cells], 4),
         "spelling": ([text.lower() for text in cells], 3),
     }
-    total = np.zeros((len(headers), SURFACE_SIZE), np.float32)
-    for seed, (name, (texts, size)) in enumerate(views.items(), 1):
-        total += weights[name] * _hashed_ngrams(texts, size, seed)
-    return total
+    return {
+        name: hashed_ngrams(texts, size, SURFACE_SIZE, seed)
+        for seed, (name, (texts, size)) in enumerate(views.items(), 1)
+    }
 
 
 def shape(text: str) -> str:
@@ -45,7 +42,8 @@ def shape(text: str) -> str:
     return _UPPER.sub("A", _LOWER.sub("a", text.translate(_DIGITS)))
 
 
-def _hashed_ngrams(texts: Sequence[str], size: int, seed: int) -> np.ndarray:
+def hashed_ngrams(texts: Sequence[str], size: int, dimensions: int, seed: int = 0) -> np.ndarray:
+    """Unit vectors, whose cosine grows with the n-grams that two texts share."""
     # Each text is padded, so that one shorter than an n-gram still has one.
     padded = [text + "\n" if text.strip() else "" for text in texts]
     codes = np.frombuffer("".join(padded).encode("utf-32-le", "replace"), "<u4").astype(np.uint64)
@@ -58,6 +56,6 @@ def _hashed_ngrams(texts: Sequence[str], size: int, seed: int) -> np.ndarray:
     inside = owners[:count] == owners[size - 1 :]
     grams, repeats = np.unique((owners[:count] << 32 | hashes >> 32)[inside], return_counts=True)
     grams = grams.astype(np.int64)
-    slots = (grams >> 32) * SURFACE_SIZE + (grams >> 1) % SURFACE_SIZE
-    sums = np.bincount(slots, np.sqrt(repeats) * (grams % 2 * 2 - 1), len(texts) * SURFACE_SIZE)
-    return unit(sums.reshape(len(texts), SURFACE_SIZE).astype(np.float32))
+    slots = (grams >> 32) * dimensions + (grams >> 1) % dimensions
+    sums = np.bincount(slots, np.sqrt(repeats) * (grams % 2 * 2 - 1), len(texts) * dimensions)
+    return unit(sums.reshape(len(texts), dimensions).astype(np.float32))

@@ -35,7 +35,7 @@ class SegmentModels(nn.ModuleDict):
         super().__init__({segment: TabBiN(config, settings, weights) for segment in segments})
         self.config = config
         self.backbone = backbone
-        self.batch_tokens = 1024
+        self.batch_tokens = 512
 
     @classmethod
     def load(cls, folder: Path, segments: Sequence[Segment] = SEGMENTS) -> SegmentModels:
@@ -61,7 +61,7 @@ class SegmentModels(nn.ModuleDict):
 
     def place(self, device: torch.device) -> None:
         self.to(device)
-        self.batch_tokens = 1024 if device.type == "cpu" else 32_768
+        self.batch_tokens = 512 if device.type == "cpu" else 32_768
 
     def features(self, sequences: Sequence[TokenSequence]) -> Tensor:
         packed = pack(sequences, max(map(token_count, sequences)), self.config.without)

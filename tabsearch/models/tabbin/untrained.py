@@ -9,6 +9,7 @@ import numpy as np
 import safetensors.numpy
 
 from tabsearch.models.tabbin.config import ADDITIONS_FILE, CONFIG_FILE, DEFAULT_MODEL, GRAPH_FILE
+from tabsearch.models.tabbin.kinds import KindModel
 
 
 def untrained_model(folder: Path) -> Path:
@@ -19,4 +20,5 @@ def untrained_model(folder: Path) -> Path:
     # The centres are the backbone's own means: they are measured before training, and stay.
     zeros = {n: w if n.endswith(".centre") else np.zeros_like(w) for n, w in trained.items()}
     safetensors.numpy.save_file(zeros, folder / ADDITIONS_FILE)
+    KindModel.empty().save(folder)
     return folder

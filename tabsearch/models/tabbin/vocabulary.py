@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import re
 from array import array
+from collections.abc import Mapping
 from functools import lru_cache
 
 from tokenizers import Tokenizer
@@ -15,6 +15,7 @@ from tabsearch.models.tabbin.features import MAX_IN_CELL, NUMBER_VALUES, TOKEN_F
 VAL = "0"
 _NUMBER = re.compile(r"(?<![^\W_])(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?")
 _WORD_JOINT = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Za-z]{2})\.(?=[A-Za-z]{2})")
+_LONG_WORD = re.compile(r"[A-Z]{5}")
 _CHARACTERS_PER_TOKEN = 10  # Generous: it only keeps a huge cell away from the tokenizer.
 
 
@@ -41,8 +42,8 @@ class Vocabulary:
     def _tokens(self, text: str, limit: int, as_values: bool = False, end: str = "") -> bytes:
         """At most `limit` tokens of a text, followed by those of `end`."""
         text = text[: limit * _CHARACTERS_PER_TOKEN].encode(errors="replace").decode()
-        if not os.environ.get("CASED"):
-            text = text.lower()
+        if text.isupper() and _LONG_WORD.search(text):  # Words in capitals, and not a code.
+            text = text.title()
         numbers = _NUMBER.findall(text) if as_values else []
         ids, values = self._encode(_NUMBER.sub(VAL, text) if numbers else text, bool(numbers))
         ids = ids[:limit] + (self._encode(end, False, "")[0] if end else [])
@@ -63,7 +64,7 @@ class Vocabulary:
         return encoding.ids, [encoding.char_to_token(value.start()) for value in values]
 
 
-def _token_bytes(ids: list[int], numbers: dict[int, tuple[int, ...]] | None = None) -> bytes:
+def _token_bytes(ids: list[int], numbers: Mapping[int, tuple[int, ...]] | None = None) -> bytes:
     flat = [0] * (TOKEN_FEATURES * len(ids))
     flat[::TOKEN_FEATURES] = ids
     flat[TOKEN_FEATURES - 1 :: TOKEN_FEATURES] = [min(i, MAX_IN_CELL - 1) for i in range(len(ids))]

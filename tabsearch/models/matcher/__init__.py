@@ -1,0 +1,1 @@
+"""Entity matching: whether two rows describe the same thing."""

@@ -1,0 +1,1 @@
+"""Training for the encoder and the matcher. It needs the `train` extra."""
