@@ -13,6 +13,13 @@ class NotFoundError(TabsearchError):
     """No such index, table or source."""
 
 
+class OutdatedError(NotFoundError):
+    """A writer replaced or removed something while it was being read."""
+
+    def __init__(self, message: str = "The index changed during the request. Try again.") -> None:
+        super().__init__(message)
+
+
 class UnreadableError(TabsearchError):
     """A file cannot be read. The message gives the cause; whoever reports it adds the name."""
 
