@@ -12,7 +12,7 @@ from tabsearch.store.records import Entry, block_key
 from tabsearch.table import Context
 from tabsearch.table.blocks import Block
 from tabsearch.table.export import to_html
-from tabsearch.table.record import Record, context_record, describe
+from tabsearch.table.record import Record, describe
 
 _EXAMPLE_ROWS = 4
 
@@ -31,12 +31,7 @@ def render_example(example: Example, height: int) -> Record:
     """The example's table may be only its first block."""
     table = example.table
     start = Block(table, range(table.grid.height)).excerpt(table.body_rows[:_EXAMPLE_ROWS])
-    return {
-        "id": table.id,
-        "source": table.source,
-        "caption": table.caption,
-        "notes": table.notes,
-        "context": context_record(table.context),
+    return describe(start.table) | {
         "tables": example.tables,
         "headers": [table.column_path(col) for col in range(table.grid.width)],
         "rendering": _render(start, height),
