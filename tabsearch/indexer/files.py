@@ -28,8 +28,8 @@ def printable(path: Path | str) -> str:
 
 def absolute(path: Path | str) -> Path:
     """A folder is the same under any link to it. A linked file keeps the link's own name."""
-    path = Path(path).expanduser()
-    if path.is_dir():
+    path = Path(os.path.expanduser(path))
+    if os.path.isdir(path):
         return Path(os.path.realpath(path))
     return Path(os.path.realpath(path.parent)) / path.name
 

@@ -51,7 +51,7 @@ def scan_tables(
     """The tables at or under a path. What cannot be read is reported and passed over."""
     classifier = Classifier((settings or Settings()).classifier)
     path = absolute(path)
-    root = path if path.is_dir() else path.parent
+    root = path if os.path.isdir(path) else path.parent
     for file in find_files(path, report):
         source, name = printable(file), printable(file.relative_to(root).as_posix())
         try:
@@ -78,7 +78,7 @@ def read_tables(path: Path | str, settings: Settings | None = None) -> list[Tabl
     problems: list[Problem] = []
     tables = list(scan_tables(path, problems.append, settings))
     for problem in problems:
-        if not absolute(path).is_dir():
+        if not os.path.isdir(absolute(path)):
             raise UnreadableError(str(problem))
         logger.warning("Skipped %s", problem)
     return tables

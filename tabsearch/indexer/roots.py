@@ -37,7 +37,7 @@ class Roots:
 
     def admit(self, path: Path) -> None:
         """Makes sure that some root holds a path that the user gave."""
-        folder = path if path.is_dir() else path.parent
+        folder = path if os.path.isdir(path) else path.parent
         place = printable(folder)
         if place in self._names or self._is_part_of_a_root(place):
             return

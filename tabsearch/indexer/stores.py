@@ -3,15 +3,16 @@
 import secrets
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import orjson
 
 from tabsearch.cache import cache_folder
-from tabsearch.errors import ModelError, NotFoundError, StoreError
+from tabsearch.errors import ModelError, NotFoundError, OutdatedError, StoreError
 from tabsearch.indexer.toolkit import Toolkit
 from tabsearch.models.tabbin import DEFAULT_MODEL, fingerprint
 from tabsearch.settings import Settings
@@ -21,7 +22,10 @@ from tabsearch.store.records import FORMAT_VERSION, Entry, Generation, Manifest
 from tabsearch.table import Table
 from tabsearch.table.blocks import Block, join_blocks
 
+Result = TypeVar("Result")
+
 _MANIFEST = "manifest.json"
+_READ_ATTEMPTS = 20
 
 
 @dataclass(slots=True)
@@ -34,12 +38,14 @@ class View:
     toolkit: Toolkit
 
     def source_of(self, entry: Entry) -> str:
+        if entry.root not in self.manifest.roots:
+            raise OutdatedError
         return self.manifest.locate(entry.root, entry.path)
 
     def blocks(self, entry: Entry, keys: list[str]) -> list[Block]:
         bodies = self.catalog.bodies(keys)
         if len(bodies) < len(keys):
-            raise NotFoundError(f"Table {entry.id} has just been removed or replaced.")
+            raise OutdatedError
         blocks = [Block.from_bytes(bodies[key]) for key in keys]
         for block in blocks:
             block.table.id, block.table.source = entry.id, self.source_of(entry)
@@ -84,6 +90,19 @@ class Stores:
                 toolkit = Toolkit(self.settings, self.model_folder(generation), self._device)
                 self._current = (generation, open_vectors(self.settings, generation.name), toolkit)
             return View(self.catalog(), manifest, *self._current[1:])
+
+    def read(self, reader: Callable[[View], Result]) -> Result:
+        """Starts over when a writer takes away something that the reader has found."""
+        for _ in range(_READ_ATTEMPTS - 1):
+            view = self.view()
+            try:
+                return reader(view)
+            except OutdatedError:
+                continue
+            except StoreError:
+                if self.manifest().generation == view.manifest.generation:
+                    raise
+        return reader(self.view())
 
     def model_folder(self, generation: Generation) -> Path:
         """The model that made the vectors, whatever this package's default model now is."""

@@ -10,7 +10,7 @@ from tabsearch.search.hits import CellMatch, ColumnMatch, Evidence, Ranked
 from tabsearch.search.neighbours import WORD_POOL, Neighbourhood, Profile, explore, ordered, smooth
 from tabsearch.search.query import column_label
 from tabsearch.search.scope import Scope
-from tabsearch.search.searcher import Ranking, best_first, weighted
+from tabsearch.search.searcher import Ranking, best_first, visible, weighted
 from tabsearch.store.records import Entry, column_key, split_key
 from tabsearch.table.blocks import Block
 
@@ -78,7 +78,8 @@ class JoinableColumnSearch(_ColumnSearch):
     def rank(self, depth: int) -> Ranking:
         sample = sorted(self._members, key=digest)[:_MAX_MEMBERS]
         counts = self._view.catalog.overlap("members", sample, depth, self._scope.tables)
-        shares = {key: count / len(sample) for key, count in counts.items() if key != self._own}
+        keys = [key for key in visible(self._view, counts) if key != self._own]
+        shares = {key: counts[key] / len(sample) for key in keys}
         return Ranking(_results(shares, _WEAK_CONTAINMENT), len(counts) < depth)
 
 

@@ -7,7 +7,7 @@ from tabsearch.indexer.stores import View
 from tabsearch.indexer.sweeping import mean_direction
 from tabsearch.search.hits import CellMatch, Evidence, Occurrence, Ranked
 from tabsearch.search.scope import Scope
-from tabsearch.search.searcher import Ranking
+from tabsearch.search.searcher import Ranking, visible
 from tabsearch.store.chunking import chunks
 from tabsearch.store.protocols import MAX_HOLDERS
 from tabsearch.store.records import Entry, column_key, split_key
@@ -26,8 +26,8 @@ class EntitySearch:
         self._entity = " ".join(name.split()).casefold()
         self._holders: dict[str, list[str]] = {}
         # The word index also knows values past a column's cap on entities.
-        holders = view.catalog.holders([self._entity])[self._entity] or self._visible(
-            list(view.catalog.overlap("members", [member_term(name)], MAX_HOLDERS))
+        holders = view.catalog.holders([self._entity])[self._entity] or visible(
+            view, (view.catalog.overlap("members", [member_term(name)], MAX_HOLDERS))
         )
         vector = view.toolkit.encoder.encode_names([name])[0]
         if columns := view.vectors.get("columns", holders):
@@ -87,10 +87,6 @@ class EntitySearch:
         columns = columns | search("columns", vector, len(holders), holders)
         alone = {entity: columns.get(key, 0.0) for entity, key in single.items()}
         return shared | search("entities", vector, len(points), points) | alone
-
-    def _visible(self, columns: list[str]) -> list[str]:
-        tables = self._view.catalog.entries({split_key(key)[0] for key in columns})
-        return [key for key in columns if split_key(key)[0] in tables]
 
     def _allowed(self, columns: list[str]) -> list[str]:
         tables = self._scope.tables

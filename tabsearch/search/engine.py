@@ -1,10 +1,9 @@
 """From a query to its hits: retrieve, rerank, filter, explain."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 
-from tabsearch.errors import NotFoundError
+from tabsearch.errors import OutdatedError
 from tabsearch.indexer.stores import View
 from tabsearch.search.by_column import JoinableColumnSearch, SimilarColumnSearch
 from tabsearch.search.by_entity import EntitySearch
@@ -47,11 +46,7 @@ class Search:
         ]
 
     def hits(self) -> list[Hit]:
-        hits = []
-        for result, entry in self._results():
-            with suppress(NotFoundError):  # A table that a writer has just removed is no hit.
-                hits.append(self._hit(result, entry))
-        return hits
+        return [self._hit(result, entry) for result, entry in self._results()]
 
     def _results(self) -> list[tuple[Ranked, Entry]]:
         """Looks deeper until k results are left after the filters, or there are no more."""
@@ -60,7 +55,11 @@ class Search:
         while True:
             ranking = self._searcher.rank(depth)
             results = list(islice(self._admitted(ranking.results), k))
-            if len(results) == k or ranking.is_complete:
+            if len(results) == k:
+                return results
+            if self._scope.is_outdated():
+                raise OutdatedError
+            if ranking.is_complete:
                 return results
             depth *= 4
 
@@ -68,10 +67,10 @@ class Search:
         for some in chunks(results, self._query.k):
             entries = self._view.catalog.entries({result.table for result in some})
             for result in some:
-                with suppress(NotFoundError):
-                    entry = entries.get(result.table)
-                    if entry and self._scope.proof(entry) is not None:
-                        yield result, entry
+                if result.table not in entries:
+                    raise OutdatedError
+                if self._scope.proof(entries[result.table]) is not None:
+                    yield result, entries[result.table]
 
     def _hit(self, result: Ranked, entry: Entry) -> Hit:
         proof = self._scope.proof(entry) or []

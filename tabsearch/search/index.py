@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from tabsearch.errors import UsageError
+from tabsearch.indexer.files import absolute, printable
 from tabsearch.indexer.stores import Stores
 from tabsearch.search.engine import Search
 from tabsearch.search.example import find_entry
@@ -120,15 +121,17 @@ class Index:
         """
         conditions = [where] if isinstance(where, str) else where
         example = None if table is None else self.example(table)
+        if source and os.path.lexists(os.path.expanduser(source)):
+            source = printable(absolute(source))
         return self.run(Query(text, example, column, entity, conditions, source, joinable, k))
 
     def run(self, query: Query) -> list[Hit]:
         """Like `search`, but a table given as text is only ever an id, so it reads no file."""
-        return Search(self.stores.view(), query).hits()
+        return self.stores.read(lambda view: Search(view, query).hits())
 
     def targets(self, query: Query) -> list[str]:
         """The names of the hits that `run` gives, without the cost of their evidence."""
-        return Search(self.stores.view(), query).targets()
+        return self.stores.read(lambda view: Search(view, query).targets())
 
     def example(self, table: Table | pd.DataFrame | PathLike) -> Table | str:
         """A table, or the id that is left when the text names no file."""
@@ -144,8 +147,7 @@ class Index:
 
     def table(self, id: str) -> Table:
         """A whole table, by its id or the start of it."""
-        view = self.stores.view()
-        return view.table(find_entry(view, id))
+        return self.stores.read(lambda view: view.table(find_entry(view, id)))
 
     def status(self) -> Status:
         view = self.stores.view()

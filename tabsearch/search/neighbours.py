@@ -9,7 +9,7 @@ from tabsearch.indexer.sketches import Sketch, Zone
 from tabsearch.indexer.stores import View
 from tabsearch.indexer.sweeping import mean_direction
 from tabsearch.search.matches import Matches, rarities
-from tabsearch.search.searcher import Features
+from tabsearch.search.searcher import Features, visible
 from tabsearch.store import records
 
 POOL = 100  # This many of the nearest are reranked, whatever k is.
@@ -39,20 +39,19 @@ def explore(
 ) -> Neighbourhood:
     """Searches near the example, then near the example together with its nearest neighbours."""
 
-    def visible(keys: Collection[str]) -> list[str]:
-        tables = view.catalog.entries({key.partition("#")[0] for key in keys})
-        return [key for key in keys if key.partition("#")[0] in tables and key != own]
+    def others(keys: Collection[str]) -> list[str]:
+        return [key for key in visible(view, keys) if key != own]
 
     def nearest(to: np.ndarray, limit: int) -> tuple[dict[str, float], bool]:
         found = view.vectors.search(collection, to, limit, among)
-        keys = sorted(visible(found), key=lambda key: (-found[key], key))
+        keys = sorted(others(found), key=lambda key: (-found[key], key))
         return {key: found[key] for key in keys}, len(found) < limit
 
     first = list(nearest(vector, POOL // 2)[0])
     known = view.vectors.get(collection, first)
     widened = _widen(vector, [known[key] for key in first[:_NEIGHBOURS] if key in known])
     cosines, is_complete = nearest(widened, max(depth, 2 * POOL))
-    wanted = {*first, *list(cosines)[:POOL], *visible(by_words)}
+    wanted = {*first, *list(cosines)[:POOL], *others(by_words)}
     known |= view.vectors.get(collection, wanted - known.keys())
     pool = sorted(known)
     vectors = np.array([known[key] for key in pool], np.float32).reshape(len(pool), len(vector))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from fnmatch import fnmatchcase
 
-from tabsearch.indexer.files import absolute, printable
+from tabsearch.errors import OutdatedError
 from tabsearch.indexer.roots import is_under
 from tabsearch.indexer.stores import View
 from tabsearch.search.hits import CellMatch
@@ -25,13 +25,16 @@ class Scope:
         sets = [set(blocks) for blocks in self._blocks]
         if query.source:
             sets.append(self._tables_from(query.source))
-        self.tables: set[str] | None = set.intersection(*sets) if sets else None
+        self._entries = view.catalog.entries(set.intersection(*sets)) if sets else None
+        self.tables = None if self._entries is None else set(self._entries)
 
     def columns(self) -> list[str] | None:
-        if self.tables is None:
+        if self._entries is None:
             return None
-        entries = self._view.catalog.entries(self.tables).values()
-        return [key for entry in entries for key in entry.column_keys]
+        return [key for entry in self._entries.values() for key in entry.column_keys]
+
+    def is_outdated(self) -> bool:
+        return bool(self.tables and len(self._view.catalog.entries(self.tables)) < len(self.tables))
 
     def proof(self, entry: Entry) -> list[tuple[int, CellMatch]] | None:
         """Cells that meet each condition, with their blocks' numbers. None if one is not met."""
@@ -58,12 +61,18 @@ class Scope:
         return blocks
 
     def _tables_from(self, pattern: str) -> set[str]:
-        """A pattern is a file or folder, or a glob that fits whole parts of a path."""
-        catalog, place = self._view.catalog, printable(absolute(pattern))
+        """A pattern is a file's or folder's whole path, or a glob that fits whole parts of one."""
+        catalog = self._view.catalog
         globs = [f"{start}{pattern.rstrip('/')}{end}" for start in ("", "*/") for end in ("", "/*")]
         revisions = []
         for source in catalog.sources():
+            if source.root not in self._view.manifest.roots:
+                raise OutdatedError
             path = self._view.manifest.locate(source.root, source.path)
-            if source.live and (is_under(path, place) or any(fnmatchcase(path, g) for g in globs)):
-                revisions.append(source.live.id)
-        return {entry.key for entry in catalog.scan(revisions)}
+            fits = is_under(path, pattern) or any(fnmatchcase(path, glob) for glob in globs)
+            if source.live and fits:
+                revisions.append(source.live)
+        keys = {entry.key for entry in catalog.scan([revision.id for revision in revisions])}
+        if len(catalog.entries(keys)) < sum(revision.tables for revision in revisions):
+            raise OutdatedError
+        return keys

@@ -1,6 +1,6 @@
 """What every kind of search has in common."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -24,7 +24,7 @@ class Ranking(NamedTuple):
 
 class Searcher(Protocol):
     def rank(self, depth: int) -> Ranking:
-        """Retrieves about `depth` candidates from each store, and orders them."""
+        """Retrieves about `depth` candidates from each store, and orders the visible ones."""
 
     def explain(self, result: Ranked, entry: Entry, block: Block) -> Evidence: ...
 
@@ -36,6 +36,12 @@ def weighted(features: Features, weights: Mapping[str, float]) -> np.ndarray:
 def best_first(results: Iterable[Ranked]) -> list[Ranked]:
     """Ties go by key, which follows from the table's id, so the order is the same in any index."""
     return sorted(results, key=lambda r: (-r.score, r.table, r.column or 0, r.block))
+
+
+def visible(view: View, keys: Collection[str]) -> list[str]:
+    """Those of some tables or columns that queries may show. The stores also hold others."""
+    tables = view.catalog.entries({key.partition("#")[0] for key in keys})
+    return [key for key in keys if key.partition("#")[0] in tables]
 
 
 def word_candidates(view: View, terms: list[str], depth: int, among: set[str] | None) -> list[str]:
