@@ -17,11 +17,8 @@ _LAST_DAY = 2_957_000
 
 def is_date_code(tokens: list[str]) -> bool:
     """A stray letter beside digit placeholders, as in `0.0 m`, is a unit."""
-    code = re.sub(
-        r"s\]?\.0+",
-        "s",
-        "".join(t for t in tokens if t[0] not in '"\\[_*' or _FIELD.fullmatch(t)).lower(),
-    )
+    unquoted = "".join(t for t in tokens if t[0] not in '"\\[_*' or _FIELD.fullmatch(t)).lower()
+    code = re.sub(r"s\]?\.0+", "s", unquoted)  # These zeros are fractions of a second.
     return any(map(_FIELD.fullmatch, tokens)) and not re.search("[0#?]|general", code)
 
 
@@ -43,14 +40,13 @@ def date_formatter(
         start = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30 + (days < 61))
         moment = start + timedelta(seconds=seconds)
         decimals = iter(f"{moment.microsecond:06}".ljust(places, "0"))
-        return "".join(
-            _show_field(field, moment, seconds, twelve_hours)
-            if field
-            else next(decimals)
-            if token == "0"
-            else literal(token)
-            for token, field in zip(tokens, fields, strict=True)
-        )
+        text = ""
+        for token, field in zip(tokens, fields, strict=True):
+            if field:
+                text += _show_field(field, moment, seconds, twelve_hours)
+            else:
+                text += next(decimals) if token == "0" else literal(token)
+        return text
 
     return show
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import dropwhile, pairwise
 from typing import TYPE_CHECKING
 
 from tabsearch.errors import UnsupportedError
@@ -94,12 +95,32 @@ def _simplify(root: Element) -> None:
     for array in root.iter("array"):
         if array.find("tbody") is not None:
             array.tag = "table"
+    for head in root.iter("thead"):
+        for upper, lower in pairwise(head):
+            _restore_spans(list(upper), list(lower))
     for formula in root.iter("tex-math"):
         if body := _TEX_BODY.search(formula.text or ""):
             formula.text = body[1].strip().strip("$")
     for choices in list(root.iter("alternatives")):
         best = [choice for choice in choices if choice.tag in ("table", "math")][:1]
         choices[:] = best or list(choices)
+
+
+def _restore_spans(upper: list[Element], lower: list[Element]) -> None:
+    """Some publishers lose `colspan`, leaving group headings bunched over the first columns.
+
+    Where the row below repeats itself once for each heading, their spans are certain.
+    """
+    spans = (cell.get(name, "1") for cell in upper + lower for name in ("colspan", "rowspan"))
+    if len(upper) >= len(lower) or any(span != "1" for span in spans):
+        return
+    headings = list(dropwhile(lambda cell: not text_of(cell), upper))
+    below = lower[len(upper) - len(headings) :]
+    if len(headings) > 1 and len(below) % len(headings) == 0:
+        span = len(below) // len(headings)
+        if len(set(map(text_of, below[::span]))) == 1 and text_of(below[0]):
+            for heading in headings:
+                heading.set("colspan", str(span))
 
 
 def _rewrite_oasis(group: Element) -> None:

@@ -72,3 +72,17 @@ def test_other_xml_and_cut_xml_each_say_what_is_wrong(read):
         read("pom.xml", "<project><name>x</name></project>")
     with pytest.raises(UnreadableError, match="cut short"):
         read("a.xml", article(wrap(TABLE.format(ROW)))[:-40])
+
+
+@pytest.mark.parametrize(
+    ("lower", "upper"),
+    [
+        (["Item", "n", "P", "n", "P"], ["", "Blood", "Blood", "Nail", "Nail"]),
+        (["Item", "n", "P", "SD", "CI"], ["", "Blood", "Nail", "", ""]),
+    ],
+)
+def test_lost_spans_are_restored_only_where_the_row_below_repeats(read, lower, upper):
+    cells = "".join(f"<th>{text}</th>" for text in lower)
+    head = f"<thead><tr><th/><th>Blood</th><th>Nail</th></tr><tr>{cells}</tr></thead>"
+    (table,) = read("a.xml", article(wrap(f"<table>{head}</table>")))
+    assert table.grid.rows == [upper, lower]

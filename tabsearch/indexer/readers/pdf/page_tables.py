@@ -33,7 +33,7 @@ def pieces_on(page: Page) -> list[Piece]:
         is_certain = structure.grid.height > 1 and (is_certain or is_ruled)
         caption = caption or around.take_title(box)
         if not is_ruled and (structure.is_contents or _FINDING_AID.fullmatch(caption)):
-            continue
+            is_certain = False
         notes = around.take_notes(box, structure.size)
         opens = not pieces and around.lines_before(box) <= _MOST_MARGIN_LINES
         closes = around.lines_after(box) <= _MOST_MARGIN_LINES

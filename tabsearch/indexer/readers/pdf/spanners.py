@@ -36,9 +36,9 @@ def _share(block: Block, free: range, columns: Columns) -> range:
     centred = _centred(block, free, columns)
     if centred and len(centred) > 1:
         return centred
-    return (
-        range(block.cols.start, max(free.stop, block.cols.stop)) if block.cols.start else block.cols
-    )
+    if block.cols.start == 0:
+        return block.cols
+    return range(block.cols.start, max(free.stop, block.cols.stop))
 
 
 def _centred(block: Block, free: range, columns: Columns) -> range | None:

@@ -26,9 +26,7 @@ class Structure:
     @property
     def is_filled(self) -> bool:
         """The grid lines of a chart enclose next to nothing."""
-        texts = [text for row in self.grid.rows for text in row]
-        pairs = sum(len(set(row) - {""}) > 1 for row in self.grid.rows)
-        return pairs > 0 and sum(map(bool, texts)) >= 0.3 * len(texts)
+        return any(map(_has_values, self.grid.rows)) and _filled_share(self.grid) >= 0.3
 
     @property
     def is_contents(self) -> bool:
@@ -40,15 +38,22 @@ class Structure:
     @property
     def is_unmistakable(self) -> bool:
         """Whether text with neither rules nor a caption is still clearly a table."""
-        rows = [row for row in self.grid.rows if len(set(row) - {""}) > 1 or all(row[1:])]
-        texts = [text for row in self.grid.rows for text in row]
-        if len(rows) < 3 or sum(map(bool, texts)) < 0.6 * len(texts):
+        rows = [row for row in self.grid.rows if _has_values(row) or all(row[1:])]
+        if len(rows) < 3 or _filled_share(self.grid) < 0.6:
             return False
         numbers = sum(
             any(c.isdigit() for c in text) and len(text) < 25 for row in rows for text in row[1:]
         )
         is_list = self.grid.width == 2 and all(_LIST_MARKER.fullmatch(row[0]) for row in rows)
         return not is_list and (self.grid.width > 2 or numbers >= 0.6 * len(rows))
+
+
+def _has_values(row: list[str]) -> bool:
+    return len(set(row) - {""}) > 1
+
+
+def _filled_share(grid: Grid) -> float:
+    return sum(bool(text) for row in grid.rows for text in row) / (grid.height * grid.width)
 
 
 def structure_of(page: Page, region: Box) -> Structure | None:
