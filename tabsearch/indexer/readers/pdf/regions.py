@@ -113,6 +113,7 @@ def _is_running_text(lines: list[Line], box: Box) -> bool:
     """A table of long texts still has short ones beside them, and ragged lines."""
     is_full = [
         sum(p.box.width for p in line.phrases if _is_long(p, box.width)) > 0.8 * box.width
+        and line.box.left < box.left + 0.1 * box.width
         for line in lines
     ]
     longest_run = max((len(list(run)) for full, run in groupby(is_full) if full), default=0)
