@@ -4,8 +4,10 @@ from typing import Annotated
 
 import typer
 
+from tabsearch.cli.ask import ask
 from tabsearch.cli.changing import index, move, reindex, remove
 from tabsearch.cli.cluster import cluster
+from tabsearch.cli.evaluate import evaluate
 from tabsearch.cli.match import match
 from tabsearch.cli.query import query
 from tabsearch.cli.serve import serve
@@ -29,6 +31,8 @@ app.command()(cluster)
 app.command()(match)
 app.command()(worker)
 app.command()(move)
+app.command()(ask)
+app.command("eval")(evaluate)
 
 train = typer.Typer(no_args_is_help=True, help="Train a model on your own data.")
 train.command("encoder")(train_encoder)

@@ -1,0 +1,1 @@
+"""Compares retrieval systems on labelled suites."""

@@ -1,0 +1,1 @@
+"""The systems that `eval` compares. `names.py` lists them."""
