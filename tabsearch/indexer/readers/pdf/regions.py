@@ -113,7 +113,7 @@ def _is_running_text(lines: list[Line], box: Box) -> bool:
     """A table of long texts still has short ones beside them, and ragged lines."""
     is_full = [
         sum(p.box.width for p in line.phrases if _is_long(p, box.width)) > 0.8 * box.width
-        and line.box.left < box.left + 0.1 * box.width
+        and _is_at_margin(line, box)
         for line in lines
     ]
     longest_run = max((len(list(run)) for full, run in groupby(is_full) if full), default=0)
@@ -144,7 +144,8 @@ def _rows_from(lines: Sequence[Line], start: Box, reach: float) -> list[Line]:
     for line in lines:
         gap = max(line.box.top - last.bottom, last.top - line.box.bottom) / line.size
         is_far = gap > (_WIDEST_ROW_GAP if last is not start else reach)
-        if is_far or _ends_table(line, start) or len(pending) > _MOST_LINES_BETWEEN_ROWS:
+        labels = sum(_is_at_margin(line, start) for line in pending)  # Others are one long cell.
+        if is_far or _ends_table(line, start) or labels > _MOST_LINES_BETWEEN_ROWS:
             break
         pending.append(line)
         if len(line.phrases) > 1:
@@ -153,15 +154,19 @@ def _rows_from(lines: Sequence[Line], start: Box, reach: float) -> list[Line]:
         last = line.box
     for line in pending if rows else ():  # The last row's wrapped text, or a spanning header.
         is_close = abs(line.baseline - rows[-1].baseline) < 1.5 * line.size
-        is_inside = line.box.left > start.left + 0.15 * start.width or line.text[:1].islower()
+        is_inside = not _is_at_margin(line, start) or line.text[:1].islower()
         if not (is_close and is_inside):
             break
         rows.append(line)
     return rows
 
 
+def _is_at_margin(line: Line, box: Box) -> bool:
+    return line.box.left < box.left + 0.12 * box.width
+
+
 def _ends_table(line: Line, table: Box) -> bool:
-    is_across = line.box.left < table.left + 0.1 * table.width < line.box.right - 0.7 * table.width
+    is_across = _is_at_margin(line, table) and line.box.right > table.left + 0.8 * table.width
     is_text = is_across and all(_is_long(phrase, table.width) for phrase in line.phrases)
     is_heading = line.phrases[0].bold and bool(_SECTION_HEADING.fullmatch(line.text))
     return is_text or is_heading or _is_caption_line(line) or _is_note_line(line)
