@@ -34,6 +34,16 @@ def wait_for(condition, seconds=120):
     return result
 
 
+def add_in_time(index, path, seconds=150, **options):
+    """A submitter waits for its workers for ever, and a test must not."""
+    deadline = time.monotonic() + seconds
+
+    def check(*_):
+        assert time.monotonic() < deadline, "the job never finished"
+
+    return index.add(path, progress=check, **options)
+
+
 def contents(index):
     """All that an index holds, without the keys and revisions, which differ between runs."""
     view = index.stores.view()

@@ -1,12 +1,16 @@
 """Jobs on the real servers, with the test itself as the worker, so that it sets the order."""
 
+# ruff: noqa: E402
+
 import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-pytest.importorskip("celery", reason="needs the `cluster` extra")
+from ..store.servers import require_the_extra
+
+require_the_extra()
 
 from tabsearch import Index
 from tabsearch.errors import StoreError, UsageError
@@ -19,6 +23,7 @@ from tabsearch.indexer.cluster.tending import tend
 from tabsearch.indexer.readers import Part
 
 from .checks import (
+    add_in_time,
     assert_like_a_clean_run,
     assert_same_contents,
     forget_jobs,
@@ -103,7 +108,7 @@ def test_a_run_takes_up_where_a_lost_job_stopped(cluster, hand, file, tmp_path):
 
 def test_a_waiting_submitter_sends_again_what_redis_has_lost(cluster, broker, hand, file):
     with ThreadPoolExecutor() as pool:
-        run = pool.submit(cluster.add, file)
+        run = pool.submit(add_in_time, cluster, file)
         (job,) = wait_for(hand.ledger.open_jobs)
         wait_for(lambda: not job.is_being_sent())
         broker.call(lambda redis: redis.hdel(broker.key("job", job.job.id, "parcels"), "0"))

@@ -18,7 +18,7 @@ from tabsearch.errors import StoreError
 from tabsearch.models.tabbin import DEFAULT_MODEL
 
 from ..store.servers import given
-from .checks import assert_like_a_clean_run, record, wait_for, write_records
+from .checks import add_in_time, assert_like_a_clean_run, record, wait_for, write_records
 
 
 class Workers:
@@ -110,7 +110,7 @@ class TestWithTwoWorkers:
 
         (corpus / "formulary.csv").unlink()
         (corpus / "harbour-rainfall.csv").write_text("Harbour,Rain (mm)\nOban,1700\nWick,800\n")
-        report = cluster.add(corpus, prune=True)
+        report = add_in_time(cluster, corpus, prune=True)
         assert (report.files, report.removed) == (1, 1)
         assert_like_a_clean_run(cluster, corpus, tmp_path / "again")
 
@@ -129,7 +129,7 @@ class TestWithTwoWorkers:
 
     def test_a_record_that_keeps_killing_workers_is_set_aside(self, cluster, workers, file):
         file.write_text(record("t1") + record("t2", "POISON") + record("t3"))
-        report = cluster.add(file)
+        report = add_in_time(cluster, file)
         (problem,) = report.problems
         assert problem.cause == "line 2: set aside, since workers failed on it 3 times"
         assert {hit.id for hit in cluster.search("trial")} == {"t1", "t3"}
@@ -140,7 +140,7 @@ class TestWithTwoWorkers:
         control = given("TABSEARCH_TEST_CONTROL")
         with ThreadPoolExecutor() as pool:
             runs = []
-            with workers.one_held(lambda: runs.append(pool.submit(cluster.add, file))):
+            with workers.one_held(lambda: runs.append(pool.submit(add_in_time, cluster, file))):
                 if cluster.settings.qdrant_url == stand_in.url:
                     stand_in.stop()
                     assert_queries_fail(cluster, "Cannot reach Qdrant")
@@ -155,7 +155,7 @@ class TestWithTwoWorkers:
                     subprocess.run([control, "--start", server], check=True)
                 if cluster.settings.qdrant_url == stand_in.url:
                     stand_in.start()
-            report = runs[0].result(timeout=180)
+            report = runs[0].result()
         assert (report.tables, report.problems) == (30, [])
         assert_like_a_clean_run(cluster, file, tmp_path)
 

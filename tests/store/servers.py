@@ -20,11 +20,15 @@ def _require(is_there, what):
         return
     if os.environ.get("CI") == "true":
         pytest.fail(f"No test of the servers may be skipped in CI, but this one needs {what}.")
-    pytest.skip(f"needs {what}")
+    pytest.skip(f"needs {what}", allow_module_level=True)
+
+
+def require_the_extra():
+    _require(find_spec("celery") and find_spec("qdrant_client"), "the `cluster` extra")
 
 
 def given(name):
-    _require(find_spec("celery"), "the `cluster` extra")
+    require_the_extra()
     _require(os.environ.get(name), f"{name}: run the tests through .ci/servers")
     return os.environ[name]
 
@@ -41,7 +45,7 @@ def redis_url():
 
 @pytest.fixture(scope="session")
 def stand_in():
-    _require(find_spec("qdrant_client"), "the `cluster` extra")
+    require_the_extra()
     from .qdrant_stand_in import QdrantStandIn
 
     with QdrantStandIn() as server:

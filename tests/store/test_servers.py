@@ -68,7 +68,10 @@ def test_bulk_requests_are_sized_in_bytes(front, catalog):
 
 
 def test_an_answer_that_lacks_a_shard_is_an_error(front, catalog):
-    partial = {"_shards": {"failed": 1}, "hits": {"hits": [], "total": {"value": 0}}}
+    partial = {
+        "_shards": {"total": 2, "successful": 1, "failed": 0},
+        "hits": {"hits": [], "total": {"value": 0}},
+    }
     replies = {
         "_search": partial,
         "_msearch": {"responses": [partial]},

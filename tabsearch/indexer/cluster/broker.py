@@ -59,10 +59,16 @@ class Broker:
         if address.scheme == "rediss":
             self._tls = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
             self._tls["ssl_ca_certs"] = settings.ca_file and str(settings.ca_file)
-        # One retry at once replaces a connection that went stale when the server restarted.
-        self._redis = redis.Redis.from_url(
-            self._url, retry=Retry(NoBackoff(), 1), **self._timeouts, **self._tls
-        )
+        self._redis = self._connect()
+
+    def _connect(self, **options: Any) -> redis.Redis:
+        no_retry = Retry(NoBackoff(), 0)
+        options |= self._timeouts | self._tls
+        return redis.Redis.from_url(self._url, retry=no_retry, **options)
+
+    def lone_connection(self) -> redis.Redis:
+        """A pool mends its connections in silence. This one raises after any break."""
+        return self._connect(single_connection_client=True)
 
     def key(self, *names: str) -> str:
         return ":".join([self.settings.namespace, *names])

@@ -85,8 +85,8 @@ class _Worker:
         app = self._broker.celery
         app.task(self._index, name=INDEX_TASK, time_limit=_PARCEL_SECONDS, shared=False)
         app.task(self._tend, name=TEND_TASK, shared=False)
-        app.steps["consumer"].add(_every_tick(self._attend))
-        signals.setup_logging.connect(_keep_our_logging)
+        app.steps["consumer"].add(_every_tick(self._broker, self._attend))
+        signals.setup_logging.connect(_set_up_logging)
         self._broker.patience = 0  # The parent's event loop must not wait.
         logger.info("Worker %s: %d × %s", self._name, self._processes, self._device)
         worker = app.Worker(
@@ -105,7 +105,7 @@ class _Worker:
     def _attend(self, consumer: Any) -> None:
         """In the parent: listens to the queues of the jobs that it can do, and to no others."""
         ledger = Ledger(self._broker)
-        with suppress(StoreError):  # Celery reports a lost connection, and mends it.
+        with suppress(StoreError):  # The next tick tries again.
             jobs = [each.job for each in ledger.open_jobs()]
             for job in jobs:
                 if job.recipe == self._recipe_for(job):
@@ -135,7 +135,7 @@ class _Worker:
         tend(*self._child)
 
 
-def _every_tick(action: Callable[[Any], None]) -> type:
+def _every_tick(broker: Broker, action: Callable[[Any], None]) -> type:
     class Ticker(bootsteps.StartStopStep):
         """Celery starts it anew whenever it has connected again."""
 
@@ -143,16 +143,26 @@ def _every_tick(action: Callable[[Any], None]) -> type:
         timer = None
 
         def start(self, consumer: Any) -> None:
-            self.timer = consumer.timer.call_repeatedly(_TICK_SECONDS, action, (consumer,))
+            self.pulse = broker.lone_connection()
+            self.timer = consumer.timer.call_repeatedly(_TICK_SECONDS, self.tick, (consumer,))
+
+        def tick(self, consumer: Any) -> None:
+            # A busy worker overlooks a restart of Redis, loses an acknowledgement, and never takes
+            # another message. The error that this raises makes Celery connect afresh.
+            self.pulse.ping()
+            action(consumer)
 
         def stop(self, consumer: Any) -> None:
             if self.timer:
                 self.timer.cancel()
+                self.pulse.close()
 
         shutdown = stop
 
     return Ticker
 
 
-def _keep_our_logging(**_: object) -> None:
-    """Celery leaves logging alone if this signal has a receiver."""
+def _set_up_logging(**_: object) -> None:
+    """In place of Celery's own setup, which would print our messages twice."""
+    for name in ("celery", "kombu"):
+        logging.getLogger(name).addHandler(logging.StreamHandler())

@@ -55,8 +55,11 @@ class Elastic:
         """A reply is 200 even when shards, or the searches or reads within it, have failed."""
         if status >= 300 or "error" in reply:
             raise failure(self.name, status if status >= 300 else 503, _reason(reply))
-        if reply.get("timed_out") or reply.get("_shards", {}).get("failed"):
-            raise failure(self.name, 503, f"some shards did not answer: {reply.get('_shards')}")
+        shards = reply.get("_shards", {})
+        # A search does not count a shard that is away as failed.
+        is_partial = "hits" in reply and shards["successful"] < shards["total"]
+        if is_partial or shards.get("failed") or reply.get("timed_out"):
+            raise failure(self.name, 503, f"some shards did not answer: {shards}")
         for inner in reply.get("responses") or reply.get("docs") or ():
             self._check(inner, inner.get("status", 200))
 
@@ -90,9 +93,8 @@ class Elastic:
         """In one round trip. The server caches each count until the index changes."""
         if not queries:
             return []
-        header = _line({"allow_partial_search_results": False})
         searches = ({"size": 0, "track_total_hits": True, "query": query} for query in queries)
-        body = b"".join(header + _line(search) for search in searches)
+        body = b"".join(_line({}) + _line(search) for search in searches)
         reply = self.request("POST", self.path(index, "/_msearch"), body)
         return [each["hits"]["total"]["value"] for each in reply["responses"]]
 
