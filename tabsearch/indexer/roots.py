@@ -13,6 +13,7 @@ from tabsearch.store.records import Manifest, Source
 logger = logging.getLogger(__name__)
 
 _MOVE_SAMPLE = 50
+_FILES_THAT_MAKE_A_COPY = 3
 
 
 def file_digest(file: Path) -> str:
@@ -68,11 +69,16 @@ class Roots:
         )
 
     def _has_moved(self, name: str, folder: Path) -> bool:
-        """A copy counts only if it is whole, since then no table can be lost by following it."""
+        """A copy counts only if it is whole, since then no table can be lost by following it.
+
+        Two folders of different names that share a file or two are not copies.
+        """
         sources = [source for source in self._sources[name] if source.live]
         sample = sources[:: len(sources) // _MOVE_SAMPLE + 1]
         if any(Path(self._manifest.locate(name, source.path)).exists() for source in sample):
-            return all(_holds(folder, source) for source in sources)
+            is_namesake = Path(self._manifest.roots[name]).name == folder.name
+            is_telling = is_namesake or len(sources) >= _FILES_THAT_MAKE_A_COPY
+            return is_telling and all(_holds(folder, source) for source in sources)
         return 2 * sum(_holds(folder, source) for source in sample) >= len(sample) > 0
 
     def _free_name(self, name: str) -> str:

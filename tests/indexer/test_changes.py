@@ -64,6 +64,12 @@ def test_a_folder_of_the_same_name_does_not_replace_another(index, tmp_path):
     assert first_cells(index) == ["heron", "otter"]
 
 
+def test_folders_that_share_a_file_both_keep_it(index, tmp_path):
+    for name in ("one", "two"):
+        index.add(write_csv(tmp_path / name / "a.csv", "otter", "mink").parent)
+    assert first_cells(index) == ["otter", "otter"]
+
+
 @pytest.mark.parametrize("order", [("a/b/x.csv", "a/b", "a"), ("a", "a/b", "a/b/x.csv")])
 def test_a_file_reached_by_several_paths_is_indexed_once(index, tmp_path, order):
     write_csv(tmp_path / "a/b/x.csv", "otter", "mink")
