@@ -1,6 +1,6 @@
 """Catches up after sources change. It can be interrupted anywhere and run again."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -65,6 +65,6 @@ def _entities_in(view: View, revisions: Collection[str]) -> Iterator[str]:
         yield from sorted(fresh)
 
 
-def mean_direction(vectors: list[np.ndarray]) -> np.ndarray:
+def mean_direction(vectors: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
     total = np.sum(vectors, axis=0)
     return total / max(float(np.linalg.norm(total)), 1e-9)

@@ -17,7 +17,7 @@ from tabsearch.search.hits import Hit
 from tabsearch.search.query import Query
 from tabsearch.settings import Settings
 from tabsearch.store.opening import cluster_libraries
-from tabsearch.store.records import COLLECTIONS
+from tabsearch.store.records import COLLECTIONS, Collection
 from tabsearch.table import Table
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     from tabsearch.indexer.cluster.health import ClusterStatus
     from tabsearch.indexer.planning import Progress, Report
+    from tabsearch.search.clustering import Cluster
 
 PathLike = str | os.PathLike[str]
 
@@ -132,6 +133,19 @@ class Index:
     def targets(self, query: Query) -> list[str]:
         """The names of the hits that `run` gives, without the cost of their evidence."""
         return self.stores.read(lambda view: Search(view, query).targets())
+
+    def cluster(
+        self,
+        of: Collection = "tables",
+        *,
+        like: Sequence[Table | PathLike] = (),
+        threshold: float | None = None,
+    ) -> list[Cluster]:
+        """Groups the whole index. With `like`, gives the one cluster around those tables."""
+        from tabsearch.search.clustering import find_clusters
+
+        examples = [self.example(each) for each in like]
+        return self.stores.read(lambda view: find_clusters(view, of, examples, threshold))
 
     def example(self, table: Table | pd.DataFrame | PathLike) -> Table | str:
         """A table, or the id that is left when the text names no file."""
