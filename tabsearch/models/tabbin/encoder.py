@@ -89,7 +89,9 @@ class Encoder:
         for table in tables:
             for col in range(table.grid.width):
                 header, rows = column_header(table, col), value_rows(table, col)
-                sequences.append(self.sequences.column(table, col, header, rows))
+                # As in the paper, a header that the HMD model reads is kept from the column model.
+                joint = () if self.config.attribute_weight else header
+                sequences.append(self.sequences.column(table, col, joint, rows))
                 headers.append(header)
                 values.append([table.grid.rows[row][col] for row in rows[:SURFACE_VALUES]])
         meanings = self._meanings(sequences, headers)

@@ -20,6 +20,8 @@ from tabsearch.table import Table
 
 COLUMN_TEMPERATURE = 0.07
 TEXT_TEMPERATURE = 0.05
+SHARED_HEADER_SHARE = 0.6
+_PARTNER_CANDIDATES = 3
 _SENTENCE_BUDGET = 56
 _NUMBER = re.compile(r"[-−]?\d[\d,.]*")
 
@@ -28,7 +30,7 @@ def column_loss(
     models: SegmentModels, builder: SequenceBuilder, corpus: Corpus, rng: Random, size: int
 ) -> Tensor:
     """Columns that share a header across origins, and two parts of one column."""
-    shared = corpus.draw_shared_headers(rng, size * 3 // 5)
+    shared = corpus.draw_shared_headers(rng, round(size * SHARED_HEADER_SHARE))
     examples = [_shared_header_pair(builder, origins, rng) for origins in shared]
     for table in rng.choices(corpus.tables, k=size - len(examples)):
         table = sometimes_folded(table, rng)
@@ -84,7 +86,9 @@ def _shared_header_pair(
     builder: SequenceBuilder, origins: list[list[Column]], rng: Random
 ) -> ColumnPair:
     """Mostly one side loses its header, so that the values must be read and synonyms meet."""
-    anchor, *candidates = map(rng.choice, rng.sample(origins, min(4, len(origins))))
+    anchor, *candidates = map(
+        rng.choice, rng.sample(origins, min(1 + _PARTNER_CANDIDATES, len(origins)))
+    )
     # "Name" means many things. The likest of a few candidates probably means the same one.
     partner = max(candidates, key=lambda candidate: _likeness(anchor, candidate))
     draw = rng.random()

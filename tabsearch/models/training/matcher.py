@@ -91,8 +91,8 @@ def _fit_agreement(matcher: Matcher, pairs: Sequence[Pair]) -> list[Pair]:
         optimizer.step()
         optimizer.zero_grad()
     odds = matcher.agreement.eval()(sides).detach()
-    # The margin is for new matches, which agree less than the ones just learnt. Half of the
-    # mismatches at most are ruled out for lack of any that look like matches.
+    # The margin is for new matches, which agree less than the ones just learnt. A quarter of
+    # the mismatches always stay, or the head might see none.
     lowest_match = odds[labels == 1].quantile(_MATCHES_RULED_OUT).item() - 0.5
     matcher.cut_off = min(lowest_match, odds[labels == 0].quantile(0.75).item())
     return [p for p, value in zip(pairs, odds, strict=True) if p.match or value >= matcher.cut_off]
@@ -115,6 +115,7 @@ def _fit_head(
         loss = functional.cross_entropy(scores, labels, label_smoothing=0.02)
         optimizer.step(loss, _RATE * rate_factor(step, len(batches)))
         progress(step + 1, len(batches))
+    matcher.float()
 
 
 def _batches(pairs: list[Pair], rng: Random) -> list[list[Pair]]:
