@@ -32,7 +32,7 @@ def train_metadata(
     refine: Annotated[
         bool, typer.Option("--refine", help="Start from the shipped weights. Best for few tables.")
     ] = False,
-    epochs: Annotated[int, typer.Option(min=1)] = 6,
+    epochs: Annotated[int, typer.Option(min=1, help="Passes over the tables.")] = 7,
     cross_validate: Annotated[
         bool, typer.Option("--cross-validate", help="Also measure in five folds.")
     ] = False,

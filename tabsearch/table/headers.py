@@ -161,15 +161,15 @@ class _Outline:
         return bool(texts[0] and filled) and filled <= self._p_cols
 
     def add_groups(self, rows: list[int]) -> list[Heading | None]:
-        """Opens group rows that follow one another, each inside the one before."""
-        self._close_groups_like(rows)
+        """Opens group rows that follow one another, each inside the last unless it steps back."""
+        places = [self._group_place(row) for row in rows]
+        steps_back = [n for n in range(1, len(rows)) if places[n] < places[n - 1]]
         leaves = []
-        for row in rows:
-            col, indent = self._group_place(row)
-            while self._open and self._open[-1].place > (col, indent):
-                self._open.pop()
-            self._push(row, self._label_col(row), (col, indent), is_group=True)
-            leaves.append(self._open[-1].heading)
+        for start, stop in pairwise([0, *steps_back, len(rows)]):
+            self._close_groups_like(rows[start:stop])
+            for row, place in zip(rows[start:stop], places[start:stop], strict=True):
+                self._push(row, self._label_col(row), place, is_group=True)
+                leaves.append(self._open[-1].heading)
         return leaves
 
     def add_data(self, row: int) -> Heading | None:

@@ -37,7 +37,7 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _IDENTIFIER = re.compile(r"[a-z][A-Z_.]|[A-Z]_")
-_SHAPE_RUN = re.compile(r"([Aa])\1+")
+_SHAPE_RUN = re.compile(r"(?<=a)a+|(?<=A)A+")
 _LETTERS = str.maketrans("bcdefghijklmnopqrstuvwxyzBCDEFGHIJKLMNOPQRSTUVWXYZ", "a" * 25 + "A" * 25)
 
 
@@ -175,7 +175,7 @@ def _record(text: str) -> bytes:
         "://" in text or (not is_spaced and "@" in text),
     )
     length = int(255 * math.log(len(text), _LONGEST))
-    shape = _SHAPE_RUN.sub(r"\1", text[:16].translate(_LETTERS))[:8]
+    shape = _SHAPE_RUN.sub("", text[:16].translate(_LETTERS))[:8]
     words = _WORD.findall(text[:60].lower())
     tokens = [_token(f" {shape}"), *((_token(words[0]), _token(words[-1])) if words else (0, 0))]
     return _RECORD.pack(*kinds, *(255 if flag else 0 for flag in flags), length, *tokens)

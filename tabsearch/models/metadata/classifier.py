@@ -11,8 +11,17 @@ from pathlib import Path
 import numpy as np
 
 from tabsearch.models.metadata import network
-from tabsearch.models.metadata.cells import Cells, styles_of
-from tabsearch.models.metadata.decode import DATA, GROUP, NOTE, TITLE, best_roles
+from tabsearch.models.metadata.cells import Cells, Kind, styles_of
+from tabsearch.models.metadata.decode import (
+    DATA,
+    GROUP,
+    HEADER,
+    NOTE,
+    ONE_TABLE,
+    TITLE,
+    best_roles,
+    sheet_moves,
+)
 from tabsearch.models.metadata.lines import column_lines, row_lines, viewed_columns
 from tabsearch.models.metadata.rows import is_label, lay_out, rows_to_read
 from tabsearch.models.metadata.sheets import is_prose, side_by_side
@@ -74,10 +83,7 @@ class Classifier:
             texts = [[row[col] for col in cols] for row in texts]
         cells = Cells.encode(texts, styles_of(grid, read, cols))
         gaps = [n > 0 and rows[n] - rows[n - 1] > 1 for n in places]
-        lines = row_lines(cells, np.array(gaps), raw.is_sheet)
-        scores = network.logits(self.model.rows, lines).tolist()
-        _rule_out(scores, grid, read)
-        layouts = lay_out(grid, rows, places, best_roles(scores, gaps, raw.is_sheet))
+        layouts = lay_out(grid, rows, places, self._roles(raw, read, cells, gaps))
         line_of = {row: line for line, row in enumerate(read)}
         for layout in layouts:
             layout.cols = _used_columns(grid, layout) if raw.is_sheet else range(grid.width)
@@ -87,6 +93,20 @@ class Classifier:
             stub = [cols[n] for n in self._header_columns(cells, headers, data)]
             layout.header_cols = bisect_right(layout.cols[:-1], stub[-1]) if stub else 0
         return layouts
+
+    def _roles(self, raw: Table, rows: list[int], cells: Cells, gaps: list[bool]) -> list[int]:
+        lines = row_lines(cells, np.array(gaps), raw.is_sheet)
+        scores = network.logits(self.model.rows, lines).tolist()
+        _rule_out(scores, raw.grid, rows)
+        if not raw.is_sheet:
+            return best_roles(scores, [ONE_TABLE] * len(rows))
+        if _opens_with_title(raw.grid, rows):
+            scores[0][HEADER] = -np.inf
+        is_list = cells.identity.shape[1] == 1
+        values = (cells.traits[..., Kind.INTEGER : Kind.DATE + 1].sum(axis=(1, 2)) > 0).tolist()
+        return best_roles(
+            scores, [sheet_moves(*row, is_list) for row in zip(gaps, values, strict=True)]
+        )
 
     def _header_columns(self, cells: Cells, headers: list[int], data: list[int]) -> list[int]:
         """The likeliest run of leading columns, which leaves at least one for values."""
@@ -118,6 +138,15 @@ def _rule_out(scores: list[list[float]], grid: Grid, rows: list[int]) -> None:
             score[DATA], score[GROUP] = max(score[DATA], score[GROUP]), -np.inf
             if row in holds_tables or len(set(texts) - {""}) > _MOST_TEXTS_IN_PROSE:
                 score[TITLE] = score[NOTE] = -np.inf
+
+
+def _opens_with_title(grid: Grid, rows: list[int]) -> bool:
+    """A lone text in a sheet's corner heads no columns, unless it is merged right above them."""
+    lines = [grid.rows[row] for row in rows[:2]]
+    if grid.width < 3 or len(lines) < 2 or not (lines[0][0] and is_label(lines[0])):
+        return False
+    is_one_column = not any(any(grid.rows[row][1:]) for row in rows)
+    return not is_one_column and (not lines[0][1] or is_label(lines[1]))
 
 
 def _used_columns(grid: Grid, layout: Layout) -> list[int]:

@@ -4,50 +4,71 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
 from tabsearch.table.layout import Role
 
 TITLE, HEADER, UNITS, GROUP, DATA, NOTE = map(int, Role)
 
-_Moves = list[
-    list[tuple[int, float]]
-]  # For each role, the roles that may precede it, and the cost.
+# For each role, the roles that may precede it, each with its cost in nats.
+Moves = list[list[tuple[int, float]]]
 
-
-def _moves(extra: dict[tuple[int, int], float]) -> _Moves:
-    follows = {
-        TITLE: [TITLE],
-        HEADER: [TITLE, HEADER],
-        UNITS: [HEADER, UNITS],
-        GROUP: [TITLE, HEADER, UNITS, GROUP, DATA],
-        DATA: [TITLE, HEADER, UNITS, GROUP, DATA],
-        NOTE: [DATA, NOTE],
-    }
-    costs = {(last, role): 0.0 for role, lasts in follows.items() for last in lasts} | extra
-    return [[(last, cost) for (last, to), cost in costs.items() if to == role] for role in Role]
-
-
-# On a sheet another table may begin, and more readily below an empty row. Costs are in nats.
-_ON_SHEET = {(NOTE, TITLE): 0.0, (NOTE, HEADER): 1.0, (NOTE, GROUP): 3.0, (NOTE, DATA): 3.0}
-_ONE_TABLE = _moves({})
-_SHEET = _moves(_ON_SHEET | {(DATA, TITLE): 3.0, (DATA, HEADER): 8.0})
-_SHEET_AFTER_GAP = _moves(_ON_SHEET | {(DATA, TITLE): 0.5, (DATA, HEADER): 1.5})
+_FOLLOWS = {
+    TITLE: [TITLE],
+    HEADER: [TITLE, HEADER],
+    UNITS: [HEADER, UNITS],
+    GROUP: [TITLE, HEADER, UNITS, GROUP, DATA],
+    DATA: [TITLE, HEADER, UNITS, GROUP, DATA],
+    NOTE: [DATA, NOTE],
+}
 _ENDINGS = {DATA: 0.0, NOTE: 0.0, HEADER: 3.0}
 
 
-def best_roles(scores: list[list[float]], gaps: Sequence[bool], is_sheet: bool) -> list[int]:
-    """Viterbi's algorithm over each row's log-probabilities, or logits."""
+def _moves(changes: dict[tuple[int, int], float]) -> Moves:
+    costs = {(last, role): 0.0 for role, lasts in _FOLLOWS.items() for last in lasts} | changes
+    return [[(last, cost) for (last, to), cost in costs.items() if to == role] for role in Role]
+
+
+ONE_TABLE = _moves({})
+
+
+@cache
+def sheet_moves(below_gap: bool, has_values: bool, is_list: bool) -> Moves:
+    """On a sheet another table may begin, and a table that opens with words has a header."""
+    headless = 1.0 if has_values else math.inf if is_list else 5.0
+    # A list has one header row, and what an empty row sets off from it is likely its title.
+    in_list = {
+        (HEADER, HEADER): math.inf,
+        (HEADER, UNITS): math.inf,
+        (HEADER, DATA): 3.0 * below_gap,
+    }
+    return _moves(
+        (in_list if is_list else {})
+        | {
+            (TITLE, DATA): headless,
+            (TITLE, GROUP): headless,
+            (DATA, TITLE): 0.5 if below_gap else 3.0,
+            (DATA, HEADER): 1.5 if below_gap else 8.0,
+            (NOTE, TITLE): 0.0,
+            (NOTE, HEADER): 1.0,
+            (NOTE, GROUP): 3.0,
+            (NOTE, DATA): 3.0,
+        }
+    )
+
+
+def best_roles(scores: list[list[float]], moves: Sequence[Moves]) -> list[int]:
+    """Viterbi's algorithm over each row's logits, and the moves that lead into that row."""
     totals = [0.0 if role == TITLE else -math.inf for role in Role]
     trail = []
-    for row, gap in zip(scores, gaps, strict=True):
-        moves = (_SHEET_AFTER_GAP if gap else _SHEET) if is_sheet else _ONE_TABLE
+    for row, ways in zip(scores, moves, strict=True):
         reached, sources = [], []
-        for score, lasts in zip(row, moves, strict=True):
+        for role, lasts in enumerate(ways):
             best, source = -math.inf, TITLE
             for last, cost in lasts:
                 if totals[last] - cost > best:
                     best, source = totals[last] - cost, last
-            reached.append(best + score)
+            reached.append(best + row[role])
             sources.append(source)
         totals = reached
         trail.append(sources)

@@ -6,7 +6,7 @@ It is written with operators that numpy and torch share, so training runs this s
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ Weights = Mapping[str, Array]
 _OFFSETS = np.array(DILATIONS)[:, None, None] * np.array([-1, 0, 1])
 
 
+@lru_cache(maxsize=64)
 def neighbours(length: int) -> np.ndarray:
     """[layer, line, 3]: the lines that each layer mixes. Past an end, the end line repeats."""
     return np.minimum(np.maximum(np.arange(length)[:, None] + _OFFSETS, 0), length - 1)
@@ -55,7 +56,9 @@ def forward(
 def logits(weights: Weights, lines: Lines) -> np.ndarray:
     features, tokens = lines
     known = weights["vocabulary"][tokens]
-    return forward(weights, features, known, neighbours(len(features)), partial(np.take, axis=0))
+    return forward(
+        weights, features, known, neighbours(len(features)), partial(np.ndarray.take, axis=0)
+    )
 
 
 class Model:

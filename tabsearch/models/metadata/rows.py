@@ -12,10 +12,11 @@ from tabsearch.models.metadata.decode import DATA, GROUP, HEADER, NOTE, TITLE, U
 from tabsearch.table import Grid
 from tabsearch.table.layout import Layout, row_text
 
-_HEAD, _TAIL = 30, 12
+_HEAD, _TAIL = 20, 8
 _AROUND_SEAM = np.arange(-4, 9)
 _MOST_SEAMS = 1500
 _LONGEST_ASIDE = 20  # More lines of one text each are a list.
+_LABEL = re.compile(r"table [a-z]?\d\S* .{12}", re.IGNORECASE)
 _CONTINUED = re.compile(r"\bcont(inued|'?d|\.)", re.IGNORECASE)
 
 
@@ -43,16 +44,7 @@ def is_label(texts: list[str]) -> bool:
 def lay_out(grid: Grid, rows: list[int], read: list[int], roles: list[int]) -> list[Layout]:
     """`roles` belong to the places `read` in `rows`. The rows between follow their neighbours."""
     layouts = [Layout()]
-    labels = (
-        [
-            r
-            for n, r in zip(read, roles, strict=True)
-            if r in (GROUP, DATA) and is_label(grid.rows[rows[n]])
-        ]
-        if len(read) < len(rows)
-        else []
-    )
-    labels_are_groups = 2 * labels.count(GROUP) > len(labels)
+    labels_are_groups = len(read) < len(rows) and _are_groups(grid, [rows[n] for n in read], roles)
     for (place, role), (following, next_role) in pairwise(
         [*zip(read, roles, strict=True), (len(rows), NOTE)]
     ):
@@ -70,7 +62,16 @@ def lay_out(grid: Grid, rows: list[int], read: list[int], roles: list[int]) -> l
                     layout.groups += [row for row in unread if is_label(grid.rows[row])]
     if len(layouts) > 1:
         layouts = list(_joined(grid, _without_prose(grid, layouts)))
-    return [_without_repeats(grid, layout) for layout in layouts]
+    for layout in layouts:
+        _drop_repeated_headers(grid, layout)
+        _start_caption_at_label(grid, layout)
+    return layouts
+
+
+def _are_groups(grid: Grid, rows: list[int], roles: list[int]) -> bool:
+    """Whether the model took most lone texts in the body for group labels."""
+    found = [role for row, role in zip(rows, roles, strict=True) if is_label(grid.rows[row])]
+    return found.count(GROUP) > found.count(DATA)
 
 
 def _add(layout: Layout, row: int, role: int) -> None:
@@ -123,10 +124,17 @@ def _joined(grid: Grid, layouts: list[Layout]) -> Iterator[Layout]:
     yield table
 
 
-def _without_repeats(grid: Grid, layout: Layout) -> Layout:
+def _drop_repeated_headers(grid: Grid, layout: Layout) -> None:
     headers = [grid.rows[row] for row in layout.headers if len(set(grid.rows[row]) - {""}) > 1]
     repeats = {row for row in layout.body if grid.rows[row] in headers}
     repeats -= {cell.row for cell in grid.rich.values() if cell.nested} if repeats else set()
     if repeats and len(repeats) < len(layout.body):
         layout.body = [row for row in layout.body if row not in repeats]
-    return layout
+
+
+def _start_caption_at_label(grid: Grid, layout: Layout) -> None:
+    """What stands above "Table 2" is the publisher's banner, which would crowd out the title."""
+    labelled = (n for n, row in enumerate(layout.titles) if _LABEL.match(row_text(grid, row)))
+    start = next(labelled, 0)
+    layout.notes += layout.titles[:start]
+    del layout.titles[:start]

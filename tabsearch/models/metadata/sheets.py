@@ -37,8 +37,11 @@ def is_prose(sheet: Table, rows: Sequence[int]) -> bool:
     is_list = len(rows) >= _LONG_LIST and rows[-1] - rows[0] < len(rows) + 3
     if has_heading and (is_csv or is_list):
         return False  # One column, whose values may well be sentences.
-    sentences = sum(kind_of(line) is Kind.SENTENCE for line in lines)
-    return len(lines) == 1 or sentences >= 0.3 * len(lines)
+    sentences = [line for line in lines if kind_of(line) is Kind.SENTENCE]
+    if len(lines) == 1 or len(sentences) >= 0.3 * len(lines):
+        return True
+    is_scattered = sum(after > row + 1 for row, after in pairwise(rows)) > 2
+    return is_scattered and 2 * sum(map(len, sentences)) > sum(map(len, lines))
 
 
 def _is_numbered(texts: list[str]) -> bool:

@@ -37,7 +37,7 @@ class Row:
     @classmethod
     def merged(cls, text: str, role: Role, width: int) -> Row:
         styles = [int(Style.WIDE), *[int(Style.WIDE | Style.FROM_LEFT)] * (width - 1)]
-        return cls([text] * width, styles, {role})
+        return cls([text] * width, styles if width > 1 else [0], {role})
 
     @property
     def is_header(self) -> bool:
@@ -105,6 +105,11 @@ class Draft:
     @property
     def has_title(self) -> bool:
         return self.rows[0].roles == {Role.TITLE}
+
+    @property
+    def stub_rests_on_merge(self) -> bool:
+        """Some sources end the stub where the last row has a merged label, such as "Total"."""
+        return self.stub == 1 and any(row.styles[0] & Style.WIDE for row in self.data[-2:])
 
     @property
     def is_flat(self) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tabsearch.models.metadata.cells import Style
+from tabsearch.models.metadata.rows import is_label
 from tabsearch.models.metadata.training import invented
 from tabsearch.models.metadata.training.drafts import Dice, Draft, Row
 from tabsearch.table import Markup
@@ -27,11 +28,14 @@ class Dresser:
     def as_sheet(self, draft: Draft) -> Draft:
         dice = self._dice
         draft.is_sheet = True
-        _strip(draft, _TAGS)
+        strip(draft, _TAGS)
+        if len(draft.headers) > 1 and draft.rows[0].texts[0] and is_label(draft.rows[0].texts):
+            draft.rows[0].roles = {Role.TITLE}  # What a journal puts in its thead.
         if dice.chance(0.25):
             _unmerge(draft, repeat=dice.chance(0.15))
-        if not draft.has_title and dice.chance(0.35):
-            self._add_titles(draft, dice.choice([1, 1, 1, 1, 2, 2, 3, 5, 7, 11]), dice.chance(0.1))
+        if not draft.has_title and dice.chance(0.4):
+            count = dice.choice([1, 1, 1, 1, 2, 2, 3, 5, 7, 11] if draft.width > 1 else [1, 1, 2])
+            self._add_titles(draft, count, merged=dice.chance(0.3))
         if draft.rows[-1].is_data and draft.width > 1 and dice.chance(0.25):
             self._add_notes(draft, dice.choice([1, 1, 2, 3, 6, 12]), dice.chance(0.2))
         self._add_gaps(draft)
@@ -51,7 +55,7 @@ class Dresser:
             self._add_notes(draft, dice.choice([1, 1, 2]), merged=True)
         if draft.has_markup and draft.headers and dice.chance(0.7):
             return draft
-        _strip(draft, _TAGS | _BOLD | _ITALIC)
+        strip(draft)
         if dice.chance(0.1):
             _unmerge(draft, repeat=False)
         if dice.chance(0.2):
@@ -106,14 +110,26 @@ class Dresser:
         shift = dice.randint(1, 2) if width > 3 and dice.chance(0.1) else 0
         rows = [_line(texts, Role.TITLE, width, merged, shift) for texts in lines]
         if draft.is_sheet:
-            if width > 2 and dice.chance(0.15):
-                rows.append(_line([invented.unit_aside(dice)], Role.TITLE, width, False, width - 1))
-            for row in rows:
-                row.gap = dice.chance(0.25)
-            rows[0].mark(_BOLD if merged and dice.chance(0.6) else 0)
-            draft.rows[0].gap = dice.chance(0.6 if count < 2 else 0.8)
-        if width > 1 or draft.rows[0].gap or len(lines[-1][0].split()) > 3:
+            self._scatter(rows, merged)
+            draft.rows[0].gap = dice.chance(0.55)
+        if width > 1 or (
+            len(lines[0][-1].split()) > 1 if draft.rows[0].gap else len(lines[-1][-1].split()) > 4
+        ):
             draft.rows[:0] = rows
+
+    def _scatter(self, titles: list[Row], merged: bool) -> None:
+        """On a sheet a title is merged only as far as its text runs, and units stand far right."""
+        dice, width = self._dice, len(titles[0].texts)
+        for n, row in enumerate(titles):
+            if merged and dice.chance(0.4):
+                titles[n] = row = Row.merged(row.texts[0], Role.TITLE, dice.randint(1, width))
+                row.pad(0, width)
+            row.mark(_BOLD if dice.chance(0.5 if merged else 0.25) else 0)
+            row.gap = dice.chance(0.2)
+        if width > 2 and dice.chance(0.2):
+            aside = Row.merged(invented.unit_aside(dice), Role.TITLE, dice.choice([1, 1, 2]))
+            aside.pad(width - len(aside.texts), width)
+            titles.append(aside)
 
     def _add_notes(self, draft: Draft, count: int, merged: bool) -> None:
         for n, texts in enumerate(invented.note_lines(self._dice, self._notes, count)):
@@ -137,15 +153,16 @@ def _line(texts: list[str], role: Role, width: int, merged: bool, shift: int = 0
     return row
 
 
-def _strip(draft: Draft, styles: int) -> None:
+def strip(draft: Draft, styles: int = _TAGS | _BOLD | _ITALIC) -> None:
     for row in draft.rows:
         row.styles = [style & ~styles for style in row.styles]
 
 
 def _unmerge(draft: Draft, repeat: bool) -> None:
     """As in a CSV file, where a merged cell's text stays in its first slot or fills them all."""
+    draft.stub = None if draft.stub_rests_on_merge else draft.stub
     for row in [] if repeat else draft.rows:
         slots = zip(row.texts, row.styles, strict=True)
         texts = ["" if style & _CONTINUES else text for text, style in slots]
         row.texts = texts if any(texts) else row.texts
-    _strip(draft, _MERGED)
+    strip(draft, _MERGED)

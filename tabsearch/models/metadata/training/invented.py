@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Callable, Sequence
+from operator import methodcaller
 from random import Random
 
 _Maker = Callable[[Random], str]
@@ -33,7 +34,16 @@ def _pattern(*patterns: str) -> Callable[[Random], _Maker]:
 # Column names, and what makes their values.
 _FIELDS = {
     "id,code,sku,key,ref,order id,sample,serial no,uuid,account": _pattern(
-        "#|##", "######", "^^-####", "^#", "^^^#####", "#############", "~_##", "##^#^###-#^##"
+        "#|##",
+        "######",
+        "^^-####",
+        "##-####",
+        "#.#.#",
+        "^#",
+        "^^^#####",
+        "#############",
+        "~_##",
+        "##^#^###-#^##",
     ),
     "date,created at,updated,timestamp,start,published,day,time": _pattern(
         "202#-0#-1#", "201#-0#-2#T1#:3#:00", "1#/0#/201#", "202#-0#-1# 0#:2#:1#", "1#:3#", "PT##M"
@@ -73,7 +83,8 @@ def _one_of(rng: Random, options: str) -> str:
 
 def text_field(rng: Random, length: int, texts: Sequence[str]) -> list[str]:
     """A column of names or sentences, cut from `texts`."""
-    most, case = rng.choice([2, 3, 5, 8, 14, 25]), rng.choice([str.capitalize, str.title, str.strip])
+    most = rng.choice([2, 3, 5, 8, 14, 25])
+    case = methodcaller(rng.choice(["capitalize", "title", "strip"]))
 
     def value() -> str:
         words = rng.choice(texts).split()
@@ -93,8 +104,9 @@ def field(rng: Random, length: int, is_code: bool = False) -> list[str]:
 def title_lines(rng: Random, titles: Sequence[str], count: int) -> list[list[str]]:
     """The cells of each line above a table."""
     title = rng.choice(titles)
+    name = " ".join(title.split()[: rng.randint(1, 4)]).capitalize()
     label = rng.choice(["", "Table "]) + str(rng.randint(1, 20))
-    lines = [rng.choice([[title]] * 7 + [[label, title]] + [[_one_of(rng, _ASIDES)]] * 2)]
+    lines = [rng.choice([[title]] * 7 + [[label, title], [_one_of(rng, _ASIDES)], [name], [name]])]
     if count > 2 and rng.random() < 0.3:
         return lines + _paragraph(rng, titles, count - 1)
     for _ in range(count - 1):
@@ -106,6 +118,17 @@ def title_lines(rng: Random, titles: Sequence[str], count: int) -> list[list[str
     if rng.random() < 0.3:
         rng.shuffle(lines)
     return lines
+
+
+def key_value_header(rng: Random) -> list[str]:
+    case = methodcaller(rng.choice(["capitalize", "lower"]))
+    keys = "field,key,item,parameter,property,attribute,name,setting,metric,measure,variable"
+    return [case(_one_of(rng, names)) for names in (keys, "value,value,details,description,result")]
+
+
+def level_names(rng: Random, depth: int) -> list[str]:
+    names = "Section,Division,Main group,Group,Class,Category,Subgroup,Level 2,Item,Detailed code"
+    return rng.sample(names.split(","), depth)
 
 
 def unit_aside(rng: Random) -> str:

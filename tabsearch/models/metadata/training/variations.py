@@ -9,11 +9,12 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import methodcaller
 
 from tabsearch.models.metadata.cells import is_value, is_words
 from tabsearch.models.metadata.training import invented
 from tabsearch.models.metadata.training.drafts import Dice, Draft, Row
-from tabsearch.models.metadata.training.dressing import Dresser
+from tabsearch.models.metadata.training.dressing import Dresser, strip
 from tabsearch.models.metadata.training.examples import evident_stub_width
 from tabsearch.table.layout import Role
 
@@ -34,7 +35,9 @@ class Variations:
 
     def as_labelled(self, source: Draft) -> Draft:
         draft = self._shortened(source, head=self._dice.randint(6, 12), tail=2)
-        draft.is_sheet = not source.has_markup
+        draft.is_sheet = not source.has_markup or self._dice.chance(0.5)
+        if draft.is_sheet:
+            strip(draft)
         return draft
 
     def of(self, source: Draft) -> Draft:
@@ -53,6 +56,8 @@ class Variations:
         head, tail = dice.choice([2, 3, 4, 5, 7, 9, 13, 17]), dice.choice([0, 1, 1, 2, 4])
         skip = dice.randrange(len(source.data) // 2 + 1) if dice.chance(0.2) else 0
         draft = self._shortened(source, head, tail, skip)
+        if source.stub_rests_on_merge and not draft.stub_rests_on_merge:
+            draft.stub = None
         if len(draft.data) < 2:
             return draft
         is_records = source.is_flat and dice.chance(0.4)
@@ -60,13 +65,12 @@ class Variations:
             draft = self._as_records(draft)
         elif draft.stub and draft.width > draft.stub + 1 and dice.chance(0.05):
             draft = self._without_stub(draft)
-        elif draft.stub == 1 and len(draft.data) > 4 and dice.chance(0.04):
+        elif draft.stub == 1 and len(draft.data) > 4 and dice.chance(0.08):
             draft = self._staggered(draft)
-        if draft.data and dice.chance(0.04 if is_sheet else 0.6 if is_records else 0.3):
-            changed = self._transposed(draft) if dice.chance(0.2) else self._headerless(draft)
-            # On a sheet, a first row of words is a header unless values show that it is not.
-            shown = all(is_value(row.texts[-1]) for row in changed.rows[:3])
-            if len(changed.rows) > 1 and (shown or not is_sheet):
+        if draft.data and dice.chance(0.06 if is_sheet else 0.65 if is_records else 0.35):
+            turn = dice.chance(0.5 if is_sheet else 0.2)
+            changed = self._transposed(draft) if turn else self._headerless(draft)
+            if len(changed.rows) > 1 and (not is_sheet or _is_plain_to_see(changed)):
                 draft = changed
         self._recase(draft)
         return draft if draft.data else self._shortened(source, head, tail)
@@ -112,12 +116,16 @@ class Variations:
             columns.insert(dice.randint(0, 1), invented.text_field(dice, length, self._titles))
         if dice.chance(0.1):
             columns[0][1:] = columns[0][1:2] * length
-        return columns
+        return (
+            dice.sample(columns, min(dice.choice([1, 1, 2]), len(columns)))
+            if dice.chance(0.2)
+            else columns
+        )
 
     def _rename(self, columns: list[list[str]]) -> None:
         dice = self._dice
         joiner = dice.choice([" ", " ", "_", ""])
-        case = dice.choice([str.strip, str.lower, str.title, str.upper])
+        case = methodcaller(dice.choice(["strip", "lower", "title", "upper"]))
         for column in columns:
             if joiner != " ":
                 column[0] = joiner.join(re.findall(r"\w+", column[0].title())[:3])
@@ -136,15 +144,17 @@ class Variations:
     def _staggered(self, draft: Draft) -> Draft:
         """Each row's label moves to the column of its level."""
         dice = self._dice
-        if dice.chance(0.3):
+        if dice.chance(0.4):
             draft = self._as_code_list(draft)
         depth, level, is_named = dice.randint(2, 4), -1, dice.chance(0.5)
         for row in draft.rows:
-            labels = [row.texts[0] if is_named and row.is_header else ""] * depth
+            named = is_named and row is draft.rows[0] and row.is_header
+            labels = invented.level_names(dice, depth) if named else [""] * depth
             if row.is_body:
                 deeper = min(level + 1, depth - 1)
                 level = deeper if dice.chance(0.75) else dice.randint(0, max(level, 0))
-            labels[level if row.is_body else 0] = row.texts[0]
+            if not named:
+                labels[level if row.is_body else 0] = row.texts[0]
             row.texts[:1], row.styles[:1] = labels, [0] * depth
         return replace(draft, stub=depth)
 
@@ -176,6 +186,8 @@ class Variations:
         rows = [Row.plain([key + colon, value], Role.DATA) for key, value in pairs if key and value]
         if len(rows) < 3:
             return draft
+        if dice.chance(0.25):
+            return Draft([Row.plain(invented.key_value_header(dice), Role.HEADER), *rows], stub=1)
         names = [dice.choice(rows).texts[1] for _ in range(dice.choice([0, 0, 0, 1, 1, 2, 3]))]
         if dice.chance(0.3):
             for place in sorted(dice.sample(range(1, len(rows)), 2), reverse=True):
@@ -188,3 +200,10 @@ class Variations:
         if self._dice.chance(0.5 if is_lower else 0.06):
             for row in draft.rows:
                 row.texts = [text.capitalize() if is_lower else text.lower() for text in row.texts]
+
+
+def _is_plain_to_see(draft: Draft) -> bool:
+    """Whether a table could not pass for a CSV file whose header line is the first row."""
+    values = [is_value(row.texts[-1]) for row in draft.data]
+    is_mixed = draft.width == 2 and len(values) > 3 and 0.25 < sum(values) / len(values) < 0.75
+    return bool(draft.headers) or all(values[:3]) or is_mixed or draft.rows[0].texts[0][-1:] == ":"
