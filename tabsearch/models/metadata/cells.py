@@ -134,6 +134,11 @@ def is_words(text: str) -> bool:
     return kind_of(text) >= Kind.AMOUNT
 
 
+def is_name(text: str) -> bool:
+    """Whether a text could name a row."""
+    return is_words(text) or kind_of(text) in (Kind.YEAR, Kind.DATE)
+
+
 def _kind(text: str) -> Kind:
     if text == _YEAR:
         return Kind.YEAR

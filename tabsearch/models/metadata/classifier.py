@@ -28,7 +28,7 @@ from tabsearch.models.metadata.sheets import is_prose, side_by_side
 from tabsearch.table import Grid, Table
 from tabsearch.table.layout import Layout, filled_rows, finish
 
-_RULES_VERSION = 2  # Raise it when a change to the code changes a result.
+_RULES_VERSION = 3  # Raise it when a change to the code changes a result.
 _MOST_TEXTS_IN_PROSE = 4  # A fuller row is never folded into a caption or a note.
 
 

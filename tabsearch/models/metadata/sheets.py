@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from tabsearch.models.metadata.cells import Kind, is_value, is_words, kind_of
+from tabsearch.models.metadata.cells import Kind, is_name, is_value, kind_of
 from tabsearch.table import Table
 
 _Rows = Sequence[Sequence[str]]
@@ -33,7 +33,7 @@ def is_prose(sheet: Table, rows: Sequence[int]) -> bool:
         if len(texts) > 1 and (is_csv or (len(_texts(row)) != 1 and not _is_numbered(texts))):
             return False
         lines.append(" ".join(texts))
-    has_heading = any(len(line.split()) <= 3 for line in lines[:3])
+    has_heading = any(len(line.split()) <= 3 or line.endswith("?") for line in lines[:3])
     is_list = len(rows) >= _LONG_LIST and rows[-1] - rows[0] < len(rows) + 3
     if has_heading and (is_csv or is_list):
         return False  # One column, whose values may well be sentences.
@@ -78,7 +78,9 @@ def _stand_apart(lines: _Rows, left: list[int], right: list[int]) -> bool:
         return True
     if 2 * sum(not any(lines[n][col] for col in left) for n in right_rows) > len(right_rows):
         return True
-    if not _mostly(right_labels[1:], _is_label):
+    if all(kind_of(text) is Kind.AMOUNT for text in right_labels[-2:]):
+        return False
+    if not _mostly(right_labels[1:], is_name) or 2 * len(set(right_labels[1:])) < len(right_labels):
         return False
     if len(left_rows ^ right_rows) > 0.2 * len(left_rows | right_rows):
         return True
@@ -87,10 +89,6 @@ def _stand_apart(lines: _Rows, left: list[int], right: list[int]) -> bool:
         for cols in (left, right)
     )
     return left_values == right_values
-
-
-def _is_label(text: str) -> bool:
-    return is_words(text) or kind_of(text) in (Kind.YEAR, Kind.DATE)
 
 
 def _mostly(texts: Sequence[str], test: Callable[[str], bool]) -> bool:

@@ -163,6 +163,13 @@ def test_spacer_rows_and_columns_do_not_cut_a_table():
     assert (table.grid.height, table.column_path(4)) == (6, ("Women", "Films"))
 
 
+@pytest.mark.parametrize("column", [["5 mg", "10 mg", "20 mg", "40 mg"], ["yes", "no", "no", "no"]])
+def test_words_past_a_spacer_column_are_not_the_labels_of_another_table(column):
+    right = "\n".join(["Dose|Visits", *(f"{text}|{n + 11}" for n, text in enumerate(column))])
+    (table,) = sheet(beside(LOANS, right))
+    assert table.grid.width == 6
+
+
 @pytest.mark.parametrize("between", ["\n", "\n\n"])
 def test_a_repeated_header_is_not_data(between):
     (table,) = sheet(LOANS + between + LOANS)
@@ -248,7 +255,8 @@ def test_missing_or_damaged_weights_are_named(tmp_path, content):
 
 def test_classifying_imports_no_training_library():
     code = (
-        "import sys; from tabsearch.models.metadata import Classifier; from tabsearch.table import *;"
+        "import sys; from tabsearch.models.metadata import Classifier;"
+        "from tabsearch.table import Grid, Table;"
         "Classifier().classify(Table(Grid.from_rows([['a', 'b'], ['c', '1']])));"
         "sys.exit('torch' in sys.modules or 'sklearn' in sys.modules)"
     )

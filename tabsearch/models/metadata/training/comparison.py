@@ -26,7 +26,7 @@ from tabsearch.table.layout import Role
 QUESTIONS = ("top", "left", "hierarchical", "relational")
 
 _POSITIVES = 500  # In each test set, beside as many negatives.
-_TRAINING_TABLES = 4000
+_TRAINING_TABLES = 2500
 
 _Method = Callable[[Sequence[Grid]], list[Metadata]]
 

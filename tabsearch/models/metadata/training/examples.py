@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import Any
 from zlib import crc32
 
-from tabsearch.models.metadata.cells import UNIT, Kind, is_value, is_words, kind_of
+from tabsearch.models.metadata.cells import UNIT, Kind, is_name, is_value, kind_of
 from tabsearch.models.metadata.rows import is_label
 from tabsearch.table import Cell, Grid, Markup, Table
 from tabsearch.table.layout import Role, filled_rows
@@ -155,7 +155,7 @@ def evident_stub_width(data: Sequence[Sequence[str]]) -> int | None:
     columns = list(zip(*data, strict=True))
     if len(columns) < 2 or len(data) < 2:
         return None
-    names = [_share(column, _is_name) > 0.7 for column in columns]
+    names = [_share(column, is_name) > 0.7 for column in columns]
     values = [_share(column, is_value) > 0.5 for column in columns]
 
     def is_key(width: int) -> bool:
@@ -176,10 +176,6 @@ def evident_stub_width(data: Sequence[Sequence[str]]) -> int | None:
         if len(columns) > width and all(names[:width]) and values[width]:
             return width
     return 0 if all(columns[0]) and not any(values[1:4]) else None
-
-
-def _is_name(text: str) -> bool:
-    return is_words(text) or kind_of(text) in (Kind.YEAR, Kind.DATE)
 
 
 def _share(texts: Sequence[str], test: Callable[[str], bool]) -> float:
