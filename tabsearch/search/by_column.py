@@ -15,16 +15,16 @@ from tabsearch.store.records import Entry, column_key, split_key
 from tabsearch.table.blocks import Block
 
 _WEIGHTS = {
-    "cosine": 0.35,
-    "widened": 0.35,
-    "hmd": 0.1,
-    "cell": 0.1,
-    "shape": 0.05,
+    "cosine": 0.38,
+    "widened": 0.38,
+    "hmd": 0.04,
+    "cell": 0.13,
+    "shape": 0.02,
     "unit": 0.02,
     "magnitude": 0.03,
     "sibling": -0.3,  # The user has the example's own table already.
 }
-_SMOOTHING = 0.5
+_SMOOTHING = 1.0
 _WEAK = 0.3
 _WEAK_CONTAINMENT = 0.2
 _MAX_MEMBERS = 1000  # Containment is estimated from a sample of a longer column.
@@ -68,7 +68,7 @@ class SimilarColumnSearch(_ColumnSearch):
 
     def rank(self, depth: int) -> Ranking:
         found = self.candidates(depth)
-        scores = smooth(weighted(found.features, _WEIGHTS), found.vectors, _SMOOTHING)
+        scores = smooth(weighted(found.features, _WEIGHTS), found, _SMOOTHING)
         return Ranking(_results(ordered(found, scores), _WEAK), found.is_complete)
 
 

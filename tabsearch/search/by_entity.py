@@ -1,5 +1,8 @@
 """Entities of the same kind as a name. An entity is described by the columns that hold it."""
 
+from collections.abc import Collection as Many
+
+import numpy as np
 import orjson
 
 from tabsearch.indexer.sketches import member_term
@@ -10,12 +13,14 @@ from tabsearch.search.scope import Scope
 from tabsearch.search.searcher import Ranking, visible
 from tabsearch.store.chunking import chunks
 from tabsearch.store.protocols import MAX_HOLDERS
-from tabsearch.store.records import Entry, column_key, split_key
+from tabsearch.store.records import Collection, Entry, column_key, split_key
 from tabsearch.table.blocks import Block
 from tabsearch.table.words import terms
 
-_NAME_WEIGHT = 0.3  # Of the name's own vector, beside its columns'.
+_NAME_WEIGHT = 0.4  # Of the name's own vector, beside its columns'.
+_CONTEXT_SHARE = 0.4  # Of a score, for how alike the two entities' tables are.
 _WORD_COLUMNS = 10
+_ENTITIES_FOR_A_PLACE = 3  # Context reorders them, so more are looked at than are needed.
 _WEAK = 0.3
 _OCCURRENCES_SHOWN = 5
 
@@ -26,40 +31,52 @@ class EntitySearch:
         self._entity = " ".join(name.split()).casefold()
         self._holders: dict[str, list[str]] = {}
         # The word index also knows values past a column's cap on entities.
-        holders = view.catalog.holders([self._entity])[self._entity] or visible(
-            view, (view.catalog.overlap("members", [member_term(name)], MAX_HOLDERS))
+        own = view.catalog.holders([self._entity])[self._entity] or visible(
+            view, view.catalog.overlap("members", [member_term(name)], MAX_HOLDERS)
         )
-        vector = view.toolkit.encoder.encode_names([name])[0]
-        if columns := view.vectors.get("columns", holders):
-            context = mean_direction([columns[key] for key in sorted(columns)])
-            vector = mean_direction([context, _NAME_WEIGHT * vector])
-        self._vector = vector
+        self._vector = view.toolkit.encoder.encode_names([name])[0]
+        if (columns := self._mean("columns", own)) is not None:
+            self._vector = mean_direction([columns, _NAME_WEIGHT * self._vector])
+        self._context = self._mean("tables", _tables_of(own))
 
     def rank(self, depth: int) -> Ranking:
         view, among = self._view, self._scope.columns()
         columns = view.vectors.search("columns", self._vector, depth, among)
-        is_complete = len(columns) < depth
         shared = view.vectors.search("entities", self._vector, depth) if among is None else {}
-        nearby, is_all = self._entities_of(sorted(columns, key=lambda k: (-columns[k], k)), depth)
+        nearest = sorted(columns, key=lambda key: (-columns[key], key))
+        nearby, is_all = self._entities_of(nearest, _ENTITIES_FOR_A_PLACE * depth)
         namesakes = self._namesakes()
-        entities = list(dict.fromkeys([self._entity, *namesakes, *nearby, *shared]))
+        entities = list(dict.fromkeys([self._entity, *namesakes, *nearby, *sorted(shared)]))
         self._holders = view.catalog.holders(entities)
-        cosines = self._cosines(shared, columns)
+        scores = self._with_context(self._cosines(shared, columns))
+        # The name itself comes first, then the names that contain it.
+        scores |= {entity: (2 + scores.get(entity, 0)) / 3 for entity in namesakes}
+        scores[self._entity] = 1
         results = []
         for entity in entities:
             if holders := self._allowed(self._holders[entity]):
-                score = cosines.get(entity, 0.0)
-                # The name itself comes first, then the names that contain it.
-                score = (
-                    1.0
-                    if entity == self._entity
-                    else (2 + score) / 3
-                    if entity in namesakes
-                    else score
-                )
                 table, col = split_key(max(holders, key=lambda key: columns.get(key, -1)))
+                score = scores.get(entity, 0)
                 results.append(Ranked(table, score, score < _WEAK, column=col, entity=entity))
-        return Ranking(sorted(results, key=lambda r: -r.score), is_complete and is_all)
+        return Ranking(sorted(results, key=lambda r: -r.score), len(columns) < depth and is_all)
+
+    def _mean(self, collection: Collection, keys: Many[str]) -> np.ndarray | None:
+        found = self._view.vectors.get(collection, keys)
+        return mean_direction([found[key] for key in sorted(found)]) if found else None
+
+    def _with_context(self, cosines: dict[str, float]) -> dict[str, float]:
+        """Names of people look alike, and only their tables tell the saints from the wrestlers."""
+        if self._context is None:
+            return cosines
+        homes = {entity: _tables_of(self._holders[entity]) for entity in cosines}
+        tables = {table for found in homes.values() for table in found}
+        likeness = self._view.vectors.search("tables", self._context, len(tables), tables)
+        return {
+            entity: (1 - _CONTEXT_SHARE) * cosines[entity]
+            + _CONTEXT_SHARE * sum(likeness.get(table, 0) for table in found) / len(found)
+            for entity, found in homes.items()
+            if found
+        }
 
     def _entities_of(self, columns: list[str], enough: int) -> tuple[list[str], bool]:
         found: dict[str, None] = {}
@@ -111,3 +128,7 @@ class EntitySearch:
                 if key == own and row in block.rows:
                     evidence.cells.append(CellMatch.at(block, block.rows.index(row), col))
         return evidence
+
+
+def _tables_of(columns: list[str]) -> list[str]:
+    return [split_key(key)[0] for key in columns]

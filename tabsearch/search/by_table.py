@@ -13,17 +13,12 @@ from tabsearch.search.searcher import Ranking, best_first, weighted, word_candid
 from tabsearch.store.records import Entry, block_key, split_key
 from tabsearch.table.blocks import Block, split_blocks
 
-_WEIGHTS = {
-    "cosine": 0.3,
-    "widened": 0.3,
-    "alignment": 0.2,
-    "caption": 0.05,
-    "hmd": 0.1,
-    "vmd": 0.05,
-}
-_SMOOTHING = 0.5
+_WEIGHTS = {"cosine": 0.15, "widened": 0.6, "hmd": 0.05, "cell": 0.07, "crowding": -0.15}
+_SMOOTHING = 2.0
+_ALIGNMENT_WEIGHT = 0.1
+_ALIGNED_TABLES = 30
 _WEAK = 0.25
-_ALIGNED_COLUMNS = 40  # Of each table.
+_ALIGNED_COLUMNS = 30  # Of each table.
 _LEAST_COLUMN_MATCH = 0.4
 
 
@@ -32,7 +27,7 @@ class TableSearch:
         self._view, self._scope, self._example = view, scope, example
         head = next(split_blocks(example.table)).table
         sketch = block_sketch(head, view.toolkit.typer.abbreviations(head))
-        zones = (Zone.TITLE, Zone.CAPTION, Zone.HMD, Zone.VMD, Zone.CELL)
+        zones = (Zone.CAPTION, Zone.HMD, Zone.VMD, Zone.CELL)
         self._profile = Profile(view, "text", sketch, zones)
         self._alignments: dict[str, list[tuple[int, int, float]]] = {}
 
@@ -45,14 +40,16 @@ class TableSearch:
         found.features |= self._profile.overlaps(
             [sketches.get(block_key(key, 0), b"") for key in found.pool]
         )
-        entries = view.catalog.entries(found.pool)
-        self._align(list(entries.values()))
-        found.features["alignment"] = np.array([self._fit(entries.get(key)) for key in found.pool])
         return found
 
     def rank(self, depth: int) -> Ranking:
         found = self.candidates(depth)
-        scores = smooth(weighted(found.features, _WEIGHTS), found.vectors, _SMOOTHING)
+        scores = smooth(weighted(found.features, _WEIGHTS), found, _SMOOTHING)
+        leaders = np.argsort(-scores, kind="stable")[:_ALIGNED_TABLES]
+        entries = self._view.catalog.entries([found.pool[place] for place in leaders])
+        self._align(list(entries.values()))
+        for place in leaders:
+            scores[place] += _ALIGNMENT_WEIGHT * self._fit(entries.get(found.pool[place]))
         results = (Ranked(key, s, s < _WEAK) for key, s in ordered(found, scores).items())
         return Ranking(best_first(results), found.is_complete)
 
@@ -83,7 +80,8 @@ class TableSearch:
         if entry is None:
             return 0
         widths = np.minimum([entry.width, len(self._example.columns)], _ALIGNED_COLUMNS)
-        return sum(cosine for _, _, cosine in self._alignments[entry.key]) / np.sqrt(widths.prod())
+        total = sum(max(cosine, 0) for _, _, cosine in self._alignments[entry.key])
+        return total / np.sqrt(widths.prod())
 
 
 def align(cosines: np.ndarray) -> list[tuple[int, int, float]]:

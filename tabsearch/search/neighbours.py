@@ -15,14 +15,16 @@ from tabsearch.store import records
 POOL = 100  # This many of the nearest are reranked, whatever k is.
 WORD_POOL = 30
 
-_NEIGHBOURS = 5
+_NEIGHBOURS = 6
+_WIDENING = 2.0
 _MAX_TERMS_IN_A_ZONE = 60
 
 
 @dataclass(slots=True)
 class Neighbourhood:
     pool: list[str]
-    vectors: np.ndarray  # (pool, dimensions)
+    nearest: np.ndarray  # (pool, neighbours): each candidate's own, as places in the pool
+    closeness: np.ndarray  # (pool, neighbours): their cosines
     features: Features
     rest: dict[str, float]  # Those beyond the pool, with their cosines.
     is_complete: bool
@@ -55,24 +57,32 @@ def explore(
     known |= view.vectors.get(collection, wanted - known.keys())
     pool = sorted(known)
     vectors = np.array([known[key] for key in pool], np.float32).reshape(len(pool), len(vector))
-    features = {"cosine": vectors @ vector, "widened": vectors @ widened}
+    between = vectors @ vectors.T
+    np.fill_diagonal(between, 0)
+    neighbours = np.argsort(-between, axis=1, kind="stable")[:, :_NEIGHBOURS]
+    closeness = np.take_along_axis(between, neighbours, axis=1).clip(min=0)
+    features = {
+        "cosine": vectors @ vector,
+        "widened": vectors @ widened,
+        # A candidate in a crowd is near to everything, so its nearness says less.
+        "crowding": closeness.sum(axis=1) / _NEIGHBOURS,
+    }
     rest = {key: cosine for key, cosine in cosines.items() if key not in known}
-    return Neighbourhood(pool, vectors, features, rest, is_complete)
+    return Neighbourhood(pool, neighbours, closeness, features, rest, is_complete)
 
 
 def _widen(vector: np.ndarray, neighbours: list[np.ndarray]) -> np.ndarray:
-    return mean_direction(
-        [vector, *(2 * each / _NEIGHBOURS * max(each @ vector, 0) for each in neighbours)]
-    )
+    pulls = [each * max(each @ vector, 0) * _WIDENING / _NEIGHBOURS for each in neighbours]
+    return mean_direction([vector, *pulls])
 
 
-def smooth(scores: np.ndarray, vectors: np.ndarray, weight: float) -> np.ndarray:
-    """Moves each score towards those of the candidate's own nearest neighbours."""
-    closeness = vectors @ vectors.T
-    np.fill_diagonal(closeness, 0)
-    nearest = np.argsort(-closeness, axis=1, kind="stable")[:, :_NEIGHBOURS]
-    pull = np.take_along_axis(closeness, nearest, axis=1).clip(min=0) * weight / _NEIGHBOURS
-    return (scores + (pull * scores[nearest]).sum(axis=1)) / (1 + pull.sum(axis=1))
+def smooth(scores: np.ndarray, found: Neighbourhood, weight: float) -> np.ndarray:
+    """Moves each score towards those of the candidate's own neighbours, if there are enough.
+
+    In a small index the nearest are not near, and would drag a good hit down.
+    """
+    pull = found.closeness * weight / _NEIGHBOURS * min(len(found.pool) / POOL, 1)
+    return (scores + (pull * scores[found.nearest]).sum(axis=1)) / (1 + pull.sum(axis=1))
 
 
 class Profile:
