@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -16,7 +17,12 @@ _PANELS_ACROSS = 4
 _FIRST_COLOUR, _OTHER_COLOUR = "#1f6fb2", "#a9b7c4"
 _LABEL_LENGTH = 28
 # Names are text, never TeX, and the same results give the same file.
-_STYLE = {"text.parse_math": False, "font.size": 8, "svg.fonttype": "none", "svg.hashsalt": "0"}
+_STYLE: Any = {
+    "text.parse_math": False,
+    "font.size": 8,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "0",
+}
 
 
 def draw_chart(results: Sequence[Result], path: Path) -> None:

@@ -33,13 +33,13 @@ def _table_of(topic: Topic, tables: Mapping[str, Table]) -> Table | None:
 
 def table_slices(table: Table) -> Iterator[str]:
     yield "small tables" if len(table.body_rows) < _SMALL_ROWS else "large tables"
+    row_depth = max((len(table.row_path(row)) for row in table.body_rows), default=0)
     if any(table.nested()):
         yield "nested tables"
-    elif table.header_rows and table.header_cols:
-        yield "HMD with VMD"
+    elif table.header_rows <= 1 and row_depth <= 1:  # A plain first column is only a key.
+        yield "relational tables"
     else:
-        is_flat = table.header_rows <= 1 and not (table.header_cols or table.group_rows)
-        yield "relational tables" if is_flat else "other hierarchies"
+        yield "HMD with VMD" if table.header_rows and row_depth else "HMD or VMD alone"
     body = (row[table.header_cols :] for row in table.grid.rows[table.header_rows :])
     if len(table.quantities) > _MOSTLY * sum(bool(text) for row in body for text in row):
         yield "mostly numbers"

@@ -1,5 +1,6 @@
 """Keeps an LLM's replies, so that a run resumes, and caps the calls that are made."""
 
+from dataclasses import astuple
 from pathlib import Path
 
 import orjson
@@ -28,7 +29,7 @@ class CachedChat(Chat):
         return self._chat.prompt_tokens(prompt)
 
     def _path(self, prompt: Prompt) -> Path:
-        asked = (prompt.instructions, prompt.text, prompt.reply_tokens)
+        asked = astuple(prompt)
         return self._folder / f"{digest(self.settings.url, self.settings.model, *asked)}.json"
 
     def stored(self, prompt: Prompt) -> Reply | None:

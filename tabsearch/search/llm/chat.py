@@ -27,6 +27,7 @@ class Prompt:
     instructions: str
     text: str
     reply_tokens: int
+    opening: str = ""  # How a local model's reply is made to start. Endpoints cannot be told.
 
     def messages(self) -> list[dict[str, str]]:
         return [

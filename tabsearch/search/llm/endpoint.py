@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _TOKEN = re.compile(r"[A-Za-z]{1,4}|\S|\n")
 _TEMPLATE_TOKENS = 40
 _OWN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
+_RAW_RESPONSE = "x-stainless-raw-response"  # The client reads this one back from its own request.
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|\[::1\]")
 _MESSAGE_LENGTH = 300
 
@@ -105,7 +106,7 @@ class EndpointChat(Chat):
 
     def _set_headers(self, request: Any) -> None:
         """The client adds credentials from OPENAI_* variables, which are not for this endpoint."""
-        for name in set(request.headers) - _OWN_HEADERS:
+        for name in set(request.headers) - {*_OWN_HEADERS, _RAW_RESPONSE}:
             del request.headers[name]
         if key := self.settings.api_key:
             request.headers["authorization"] = f"Bearer {key.get_secret_value()}"

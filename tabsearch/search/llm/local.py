@@ -41,12 +41,14 @@ class LocalChat(Chat):
     def _tokens(self, prompt: Prompt) -> list[int]:
         tokenizer = self._tokenizer
         if not tokenizer.chat_template:  # A base model, such as the paper's GPT-2.
-            text = f"{prompt.instructions}\n\n{prompt.text}\n\nAnswer:"
+            text = f"{prompt.instructions}\n\n{prompt.text}\n\nAnswer: {prompt.opening}".rstrip()
             return tokenizer(text, verbose=False)["input_ids"]
         text = tokenizer.apply_chat_template(
             prompt.messages(), add_generation_prompt=True, tokenize=False
         )
-        return tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
+        return tokenizer(text + prompt.opening, add_special_tokens=False, verbose=False)[
+            "input_ids"
+        ]
 
     def prompt_tokens(self, prompt: Prompt) -> int:
         return len(self._tokens(prompt))
@@ -64,6 +66,6 @@ class LocalChat(Chat):
             pad_token_id=self._tokenizer.eos_token_id,
         )
         reply = output[tokens.shape[1] :]
-        text = self._tokenizer.decode(reply, skip_special_tokens=True)
+        text = prompt.opening + self._tokenizer.decode(reply, skip_special_tokens=True)
         is_cut_off = len(reply) >= prompt.reply_tokens
         return Reply(text, is_cut_off, len(output), time.process_time() - started)

@@ -106,19 +106,22 @@ class TextEncoder(Scorer):
 
     def _score(self, bench: Bench) -> Scores:
         model, own_limit = _load(self.model, self.bfloat16)
-        model.max_seq_length = min(self.max_tokens, own_limit)
+        model.max_seq_length = limit = min(self.max_tokens, own_limit or self.max_tokens)
         texts, questions = list(bench.documents.values()), bench.questions
         with measured() as cost:
-            vectors = _encode(model, texts, cost, is_query=False)
+            vectors = _encode(model, texts, limit, cost, is_query=False)
             if bench.suite.kind in ("table", "column"):
                 return bench.examples(vectors) @ vectors.T, cost
-            return _encode(model, questions, cost, bench.suite.kind == "text") @ vectors.T, cost
+            asked = _encode(model, questions, limit, cost, is_query=bench.suite.kind == "text")
+            return asked @ vectors.T, cost
 
 
 @lru_cache(maxsize=2)
-def _load(name: str, bfloat16: bool) -> tuple["SentenceTransformer", int]:
+def _load(name: str, bfloat16: bool) -> tuple["SentenceTransformer", int | None]:
+    import transformers
     from sentence_transformers import SentenceTransformer
 
+    transformers.logging.disable_progress_bar()
     try:
         model = SentenceTransformer(name)
     except (OSError, ValueError) as error:
@@ -127,9 +130,8 @@ def _load(name: str, bfloat16: bool) -> tuple["SentenceTransformer", int]:
 
 
 def _encode(
-    model: "SentenceTransformer", texts: list[str], cost: Cost, is_query: bool
+    model: "SentenceTransformer", texts: list[str], limit: int, cost: Cost, is_query: bool
 ) -> np.ndarray:
-    limit = model.max_seq_length
     texts = [text[: limit * _CHARACTERS_FOR_A_TOKEN] for text in texts]
     tokens = model.tokenizer(texts, truncation=True, max_length=limit)["input_ids"]
     cost.tokens += sum(map(len, tokens))

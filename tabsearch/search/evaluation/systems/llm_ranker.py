@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from importlib.metadata import version
 from itertools import islice
 from typing import NamedTuple
 
@@ -66,7 +67,7 @@ class LlmRanker:
             source = f"with {self.candidates} of {self.retriever.identity(suite)}"
         if suite.scoring.judged_only:
             source += f" among {digest(*(sorted(topic.grades) for topic in suite.topics))}"
-        return f"llm {self.chat.identity} {source}"
+        return f"llm {self.chat.identity} {version('tabsearch')} {source}"
 
     def estimate(self, bench: Bench) -> Estimate:
         """Of the calls whose replies are not in the cache."""
@@ -123,7 +124,7 @@ class LlmRanker:
         )
         text = "\n".join(["Candidates:", *lines, "", f"Query: {as_data(query)}", "", task])
         room = self.chat.settings.reply_tokens or _REPLY_ALLOWANCE
-        return Prompt(f"You rank candidates for a query. {DATA_RULE}", text, room)
+        return Prompt(f"You rank candidates for a query. {DATA_RULE}", text, room, "[")
 
 
 def _shuffled(topic: Topic, targets: Iterable[str], salt: str = "") -> list[str]:

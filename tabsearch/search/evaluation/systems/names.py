@@ -77,9 +77,8 @@ class SystemFactory:
                 return LlmRanker(self._chat, None, self.candidates)
             case "rag", None, str(inner) if not isinstance(found := self.make(inner), LlmRanker):
                 return LlmRanker(self._chat, found, self.candidates)
-        raise UsageError(
-            f'"{spec}" is not a system. Choose from {", ".join(_NAMES)}, rag:RETRIEVER and run:FILE.'
-        )
+        names = ", ".join([*_NAMES, "rag:RETRIEVER", "run:FILE"])
+        raise UsageError(f'"{spec}" is not a system. Choose from {names}.')
 
     @cached_property
     def _chat(self) -> CachedChat:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from tabsearch.models.tabbin.config import Segment
 from tabsearch.models.tabbin.features import TokenSequence
 from tabsearch.search.evaluation.bench import Bench
 from tabsearch.search.evaluation.runs import Cost, Run, measured
-from tabsearch.search.evaluation.suite import KINDS, Suite
+from tabsearch.search.evaluation.suite import KINDS, Kind, Suite
 from tabsearch.search.evaluation.systems.composites import count_tokens
 from tabsearch.search.example import Example
 from tabsearch.search.index import Index
@@ -50,7 +51,7 @@ class Tabbin:
     """Cosines of the stored vectors, with no word search and no reranking."""
 
     model: Path
-    kinds = ("text", "table", "column")
+    kinds: ClassVar[tuple[Kind, ...]] = ("text", "table", "column")
 
     def identity(self, suite: Suite) -> str:
         return f"tabbin {model_identity(self.model)}"
