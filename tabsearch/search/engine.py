@@ -32,7 +32,7 @@ class Search:
             return EntitySearch(view, scope, query.entity)
         if query.table is None:
             return TextSearch(view, scope, query.text or " ".join(query.where))
-        example = Example.of(view, query.table)
+        example = Example.of(view, query.table, whole=query.joinable)
         if query.column is None:
             return TableSearch(view, scope, example)
         kind = JoinableColumnSearch if query.joinable else SimilarColumnSearch

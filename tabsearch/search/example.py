@@ -1,10 +1,10 @@
 """The table that a query gives as its example."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from tabsearch.errors import NotFoundError, UsageError
+from tabsearch.errors import NotFoundError, OutdatedError, UsageError
 from tabsearch.indexer.stores import View
 from tabsearch.store.records import Entry
 from tabsearch.table import Table
@@ -25,28 +25,21 @@ def find_entry(view: View, id_prefix: str) -> Entry:
 
 @dataclass(slots=True)
 class Example:
-    table: Table
+    table: Table  # Of a long table in the index, the first block, unless the whole was asked for.
     vector: np.ndarray
     columns: np.ndarray  # (columns, dimensions)
     key: str | None = None  # If it is in the index.
 
     @classmethod
-    def of(cls, view: View, table: Table | str) -> "Example":
-        return cls._load(view, table) if isinstance(table, str) else cls._encode(view, table)
-
-    @classmethod
-    def _encode(cls, view: View, table: Table) -> "Example":
-        (vectors,) = view.toolkit.encoder.encode_tables([table])
-        return cls(table, vectors.table, vectors.columns)
-
-    @classmethod
-    def _load(cls, view: View, id_prefix: str) -> "Example":
-        entry = find_entry(view, id_prefix)
+    def of(cls, view: View, table: Table | str, whole: bool = False) -> "Example":
+        if isinstance(table, Table):
+            (vectors,) = view.toolkit.encoder.encode_tables([table])
+            return cls(table, vectors.table, vectors.columns)
+        entry = find_entry(view, table)
         vector = view.vectors.get("tables", [entry.key])
         columns = view.vectors.get("columns", entry.column_keys)
-        # Read last: it raises if the table, and so its vectors, went in the meantime.
-        table = view.table(entry)
         if not vector or len(columns) < entry.width:
-            return replace(cls._encode(view, table), key=entry.key)
+            raise OutdatedError
         stacked = np.stack([columns[key] for key in entry.column_keys])
-        return cls(table, vector[entry.key], stacked, entry.key)
+        loaded = view.table(entry) if whole else view.blocks(entry, entry.block_keys[:1])[0].table
+        return cls(loaded, vector[entry.key], stacked, entry.key)
