@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from pydantic import (
     Field,
+    FilePath,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveInt,
@@ -47,7 +48,7 @@ class Settings(BaseSettings):
     qdrant_url: str | None = None
     qdrant_api_key: SecretStr | None = None
     redis_url: SecretStr | None = None  # With it, workers do the indexing.
-    ca_file: Path | None = None
+    ca_file: FilePath | None = None
     # No hyphen, which ends the namespace in the names of indices and collections.
     namespace: str = Field("tabsearch", pattern=r"^[a-z0-9][a-z0-9_]{0,63}$")
     shards: PositiveInt = 1

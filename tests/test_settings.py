@@ -27,6 +27,7 @@ def test_the_environment_wins_over_a_file_which_is_read_only_when_named(tmp_path
         ("shards = ", "Cannot read the settings"),
         ('qdrant_key = "hunter2"', "qdrant_key"),
         ("shards = 0", "shards"),
+        ('ca_file = "absent.pem"', "ca_file"),
         ('namespace = "a,*"', "namespace"),
         ('qdrant_url = "http://127.0.0.1:1"', "needs both"),
         ('qdrant_url = "localhost:6333"', "http://HOST:PORT"),

@@ -5,25 +5,27 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 
 from tabsearch.indexer.stores import View
-from tabsearch.store.chunking import chunks
+from tabsearch.store.chunking import chunks, chunks_by_size
 from tabsearch.store.records import Entry
 
+_STEP_TABLES = 200_000  # A sweep of millions takes hours, so it records its progress.
 _MAX_ENTITIES_REMEMBERED = 2_000_000  # One that is forgotten is only computed twice.
 
 
 def sweep(view: View) -> None:
     """Recomputes stale entities, and deletes the tables of retired revisions."""
-    sources = [source for source in view.catalog.sources() if source.retired or source.stale]
-    if not sources:
-        return
-    retired = [revision for source in sources for revision in source.retired]
-    stale = [source.live.id for source in sources if source.stale and source.live]
-    refresh_entities(view, retired + stale)
-    erase(view, retired)
-    view.vectors.optimize()
-    for source in sources:
-        source.retired, source.stale = [], False
-    view.catalog.put_sources(sources)
+    unswept = [source for source in view.catalog.sources() if source.retired or source.stale]
+    steps = list(chunks_by_size(unswept, lambda s: s.live.tables if s.live else 1, _STEP_TABLES))
+    for sources in steps:
+        retired = [revision for source in sources for revision in source.retired]
+        stale = [source.live.id for source in sources if source.stale and source.live]
+        refresh_entities(view, retired + stale)
+        erase(view, retired)
+        if sources is steps[-1]:
+            view.vectors.optimize()
+        for source in sources:
+            source.retired, source.stale = [], False
+        view.catalog.put_sources(sources)
 
 
 def erase(view: View, revisions: Collection[str]) -> None:

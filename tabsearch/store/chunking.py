@@ -1,6 +1,6 @@
 """Cuts a stream into lists."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import TypeVar
 
@@ -13,16 +13,18 @@ def chunks(items: Iterable[Item], size: int = 2000) -> Iterator[list[Item]]:
         yield chunk
 
 
-def chunks_by_size(items: Iterable[bytes], size: int) -> Iterator[list[bytes]]:
-    """At most `size` bytes each, unless one item is larger than that."""
-    chunk: list[bytes] = []
+def chunks_by_size(
+    items: Iterable[Item], size_of: Callable[[Item], int], limit: int
+) -> Iterator[list[Item]]:
+    """None is larger than the limit, unless it is a single item."""
+    chunk: list[Item] = []
     filled = 0
     for item in items:
-        if chunk and filled + len(item) > size:
+        if chunk and filled + size_of(item) > limit:
             yield chunk
             chunk, filled = [], 0
         chunk.append(item)
-        filled += len(item)
+        filled += size_of(item)
     if chunk:
         yield chunk
 

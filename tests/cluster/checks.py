@@ -1,6 +1,7 @@
 """Corpora for the cluster's tests, and comparing two indexes."""
 
 import json
+import re
 import time
 from contextlib import closing
 
@@ -54,22 +55,25 @@ def contents(index):
         ],
         "vectors": index.status().vectors,
     }
-    vectors, entities, words = {}, set(), set()
-    for entry in catalog.scan([source.live.id for source in sources]):
-        keys = entry.block_keys + entry.column_keys
-        parts = catalog.sketches(keys), catalog.bodies(keys), catalog.entities(keys)
-        records[entry.id] = [
-            entry._replace(key="", revision=""),
-            *([p[k] for k in keys] for p in parts),
-        ]
-        found = view.vectors.get("tables", [entry.key]) | view.vectors.get("columns", keys)
-        vectors |= {entry.id + key.removeprefix(entry.key): v for key, v in found.items()}
-        entities.update(*parts[2].values())
-        words.update(entry.caption.lower().split())
-    vectors |= view.vectors.get("entities", entities)
-    records["words"] = catalog.frequencies("text", ["*", *sorted(words)])
-    records["columns"] = catalog.frequencies("column", ["*"])
-    return records, vectors
+    entries = list(catalog.scan([source.live.id for source in sources]))
+    tables = {entry.key: entry.id for entry in entries}
+    keys = [key for entry in entries for key in entry.block_keys + entry.column_keys]
+
+    def by_id(found):
+        return {re.sub(r"\w+", lambda m: tables[m[0]], k, count=1): v for k, v in found.items()}
+
+    entities = catalog.entities(keys)
+    words = sorted({word for entry in entries for word in entry.caption.lower().split()})
+    records |= {
+        "entries": sorted(entry._replace(key="", revision="") for entry in entries),
+        "sketches": by_id(catalog.sketches(keys)),
+        "bodies": by_id(catalog.bodies(keys)),
+        "entities": by_id(entities),
+        "words": catalog.frequencies("text", ["*", *words]),
+        "columns": catalog.frequencies("column", ["*"]),
+    }
+    vectors = by_id(view.vectors.get("tables", tables) | view.vectors.get("columns", keys))
+    return records, vectors | view.vectors.get("entities", set().union(*entities.values()))
 
 
 def assert_same_contents(index, other):

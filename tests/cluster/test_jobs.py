@@ -210,6 +210,8 @@ def test_a_large_part_with_any_name_travels_whole(cluster_settings, broker):
 def test_an_embedded_index_moves_without_encoding_even_if_interrupted(
     cluster, example_index, monkeypatch
 ):
+    monkeypatch.setattr("tabsearch.indexer.sweeping._STEP_TABLES", 7)  # It sweeps in steps.
+
     def interrupt(*_):
         raise KeyboardInterrupt
 

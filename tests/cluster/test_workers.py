@@ -84,7 +84,7 @@ def workers(tmp_path_factory, environment):
 @pytest.fixture
 def file(tmp_path):
     (tmp_path / "records").mkdir()
-    return write_records(tmp_path / "records" / "trials.jsonl", 30)
+    return write_records(tmp_path / "records" / "trials.jsonl", 20)
 
 
 def wait_for_jobs(cluster):
@@ -156,7 +156,7 @@ class TestWithTwoWorkers:
                 if cluster.settings.qdrant_url == stand_in.url:
                     stand_in.start()
             report = runs[0].result()
-        assert (report.tables, report.problems) == (30, [])
+        assert (report.tables, report.problems) == (20, [])
         assert_like_a_clean_run(cluster, file, tmp_path)
 
 

@@ -129,10 +129,16 @@ class _Worker:
         return Stores(self._settings, device), Broker(self._settings, self._settings.retry_seconds)
 
     def _index(self, job: str, parcel: str) -> None:
-        work_on(*self._child, job, parcel)
+        self._run(work_on, job, parcel)
 
     def _tend(self) -> None:
-        tend(*self._child)
+        self._run(tend)
+
+    def _run(self, task: Callable[..., None], *arguments: str) -> None:
+        try:
+            task(*self._child, *arguments)
+        except StoreError as error:  # Redis is away. The task is sent again when it is back.
+            logger.warning("%s", error)
 
 
 def _every_tick(broker: Broker, action: Callable[[Any], None]) -> type:

@@ -105,7 +105,7 @@ class Elastic:
             for verb, id, record in actions
         )
         is_written = False
-        for batch in chunks_by_size(lines, _BULK_BYTES):
+        for batch in chunks_by_size(lines, len, _BULK_BYTES):
             self._write(index, batch)
             is_written = True
         if refresh and is_written:

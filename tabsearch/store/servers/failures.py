@@ -1,5 +1,6 @@
 """What can go wrong with a server, and trying again."""
 
+import logging
 from collections.abc import Callable
 from http import HTTPStatus
 from typing import TypeVar
@@ -8,6 +9,8 @@ import tenacity
 
 from tabsearch.errors import StoreError
 
+logger = logging.getLogger(__name__)
+
 Result = TypeVar("Result")
 
 # How long a read goes on trying. Someone is waiting for it, and would rather have the error.
@@ -15,6 +18,7 @@ BRIEFLY = 1.0
 
 _PASSING = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS}
 _MAX_DETAIL = 300
+_QUIET_ATTEMPTS = 5
 
 
 class UnavailableError(StoreError):
@@ -42,9 +46,15 @@ def failure(server: str, status: int | None, detail: object) -> StoreError:
 
 def persist(action: Callable[[], Result], seconds: float) -> Result:
     """Repeats an action, at growing intervals, for as long as its server is unavailable."""
+
+    def tell(state: tenacity.RetryCallState) -> None:
+        if seconds > BRIEFLY and state.attempt_number == _QUIET_ATTEMPTS and state.outcome:
+            logger.warning("%s. Trying for up to %g s", state.outcome.exception(), seconds)
+
     return tenacity.Retrying(
         retry=tenacity.retry_if_exception_type(UnavailableError),
         wait=tenacity.wait_random_exponential(multiplier=0.1, max=5),
         stop=tenacity.stop_before_delay(seconds),
+        before_sleep=tell,
         reraise=True,
     )(action)

@@ -55,7 +55,6 @@ def _create(elastic: Elastic, index: str) -> None:
         "settings": {
             "number_of_shards": settings.shards if index in _SHARDED else 1,
             "number_of_replicas": settings.replicas,
-            "codec": "best_compression" if index == "documents" else "default",
             "analysis": _ANALYSIS,
         },
         "mappings": {"dynamic": False, "properties": _FIELDS[index]},
