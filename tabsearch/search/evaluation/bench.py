@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
+from tabsearch.errors import UsageError
 from tabsearch.search.evaluation.flat import flatten
 from tabsearch.search.evaluation.runs import Cost, Run, RunFolder, measured
 from tabsearch.search.evaluation.suite import DEPTH, Kind, Suite, read_corpus
@@ -68,6 +69,8 @@ class Bench(ExitStack):
     def documents(self) -> dict[str, str]:
         """Every target, with its flat text."""
         documents = flatten(self.tables, self.suite.kind)
+        if not documents:
+            raise UsageError(f"The tables of {self.suite.name} hold no {self.suite.kind}.")
         wanted = {target for topic in self.suite.topics for target in topic.relevant}
         if missing := sorted(wanted - documents.keys()):
             message = "%s: the tables lack %d of the relevant targets, such as %s"

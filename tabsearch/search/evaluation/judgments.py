@@ -1,6 +1,7 @@
 """A suite's answers: graded targets for each query, or a class for each target."""
 
 import gzip
+import io
 import lzma
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -28,7 +29,7 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
             data = decompress(data)
         except (lzma.LZMAError, gzip.BadGzipFile, EOFError) as error:
             raise UsageError(f"{path} is damaged or cut short: {error}") from None
-    lines = decode(data).removeprefix("\ufeff").split("\n")
+    lines = io.StringIO(decode(data).removeprefix("\ufeff"), newline=None)
     return ((number, line) for number, line in enumerate(lines, 1) if line.strip())
 
 

@@ -1,7 +1,7 @@
 """A transformers model that runs on this machine."""
 
 import time
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from tabsearch.errors import ModelError
@@ -39,13 +39,17 @@ class LocalChat(Chat):
         return min(self.settings.context, own)
 
     def _tokens(self, prompt: Prompt) -> list[int]:
-        tokenizer = self._tokenizer
+        from jinja2 import TemplateError
+
+        tokenizer, both = self._tokenizer, f"{prompt.instructions}\n\n{prompt.text}"
         if not tokenizer.chat_template:  # A base model, such as the paper's GPT-2.
-            text = f"{prompt.instructions}\n\n{prompt.text}\n\nAnswer: {prompt.opening}".rstrip()
+            text = f"{both}\n\nAnswer: {prompt.opening}".rstrip()
             return tokenizer(text, verbose=False)["input_ids"]
-        text = tokenizer.apply_chat_template(
-            prompt.messages(), add_generation_prompt=True, tokenize=False
-        )
+        write = partial(tokenizer.apply_chat_template, add_generation_prompt=True, tokenize=False)
+        try:
+            text = write(prompt.messages())
+        except TemplateError:  # Some templates refuse a system message.
+            text = write([{"role": "user", "content": both}])
         return tokenizer(text + prompt.opening, add_special_tokens=False, verbose=False)[
             "input_ids"
         ]

@@ -37,13 +37,13 @@ def test_a_suite_says_how_it_is_scored_and_options_win(suite_folder, run_eval):
     ]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_answers_as_a_spreadsheet_saves_them_read_like_clean_ones(suite_folder, encoding):
+@pytest.mark.parametrize(("encoding", "end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r")])
+def test_answers_as_a_spreadsheet_saves_them_read_like_clean_ones(suite_folder, encoding, end):
     clean = read_suites(suite_folder)[0].topics
     qrels = suite_folder / "qrels.tsv"
     text = "query\ttarget\tscore\n\n" + qrels.read_text()
     qrels.unlink()
-    data = lzma.compress(text.replace("\n", "\r\n").encode(encoding))
+    data = lzma.compress(text.replace("\n", end).encode(encoding))
     (suite_folder / "qrels.tsv.xz").write_bytes(data)
     assert read_suites(suite_folder)[0].topics == clean
 

@@ -131,7 +131,11 @@ def test_as_many_items_as_fit_are_taken(items, context):
     assert chat.most_that_fit(items, prompts.__getitem__) == len(fitting)
 
 
-@pytest.mark.parametrize("template", [None, "{% for m in messages %}{{ m.content }} {% endfor %}"])
+TEMPLATE = "{% for m in messages %}{{ m.content }} {% endfor %}"
+NO_SYSTEM_ROLE = "{{ raise_exception('No') if messages[0].role == 'system' }}"
+
+
+@pytest.mark.parametrize("template", [None, TEMPLATE, NO_SYSTEM_ROLE + TEMPLATE])
 def test_a_local_model_replies_within_its_own_context(tmp_path, template):
     import torch
     import transformers

@@ -9,9 +9,11 @@ from typing import ClassVar
 
 import numpy as np
 
+from tabsearch.identity import digest
 from tabsearch.models.tabbin import Encoder, fingerprint
 from tabsearch.models.tabbin.config import Segment
 from tabsearch.models.tabbin.features import TokenSequence
+from tabsearch.search.by_text import RANKER
 from tabsearch.search.evaluation.bench import Bench
 from tabsearch.search.evaluation.runs import Cost, Run, measured
 from tabsearch.search.evaluation.suite import KINDS, Kind, Suite
@@ -37,7 +39,7 @@ class Tabsearch:
     kinds = KINDS
 
     def identity(self, suite: Suite) -> str:
-        return f"tabsearch {model_identity(self.model)}"
+        return f"tabsearch {model_identity(self.model)} {digest(RANKER.read_bytes(), size=4)}"
 
     def run(self, bench: Bench) -> Run:
         index, indexing = _index(bench, self.model)
