@@ -1,5 +1,6 @@
 """Tables and hits, drawn for a terminal."""
 
+import os
 from collections.abc import Collection, Iterator, Sequence
 
 from rich import box
@@ -58,7 +59,7 @@ def draw_hit(rank: int, hit: Hit) -> RenderableType:
     top = Text.assemble(f"{rank}. ", plain(title, "dim" if hit.weak else "bold"), (score, "dim"))
     if hit.text is not None:
         lines = [
-            plain(f"{each.caption or 'Untitled'}  {each.id}  {each.source}", "dim")
+            plain("  ".join(filter(None, [each.id, each.source, each.caption])), "dim")
             for each in hit.evidence.occurrences
         ]
         return Group(top, Padding(Group(*lines), (0, 0, 1, 3), expand=False))
@@ -91,7 +92,8 @@ def _preview(hit: Hit) -> RenderableType:
 
 def _heading(table: Table) -> str:
     context = table.context
-    return table.caption or " › ".join(filter(None, [context.title, context.section])) or "Untitled"
+    names = filter(None, [context.title, context.section, context.sheet])
+    return table.caption or " › ".join(names) or os.path.basename(context.member or table.source)
 
 
 def _place(table: Table) -> str:

@@ -22,7 +22,7 @@ def best_cells(table: Table, matches: Matches, rarity: np.ndarray) -> list[tuple
     scores += (in_row @ rarity)[:, None] + ((1 - in_row) * rarity) @ in_column.T
     # Within a row, the cell that has the word comes first, and a value before its own label.
     own = matches.zone == Zone.CELL
-    np.add.at(scores, (matches.row[own], matches.col[own]), 0.01 * rarity[matches.term[own]])
+    np.add.at(scores, (matches.row[own], matches.col[own]), 0.2 * rarity[matches.term[own]])
     scores[:, : table.header_cols] *= 0.9
     scores[: table.header_rows] = 0
     found: dict[tuple[int, int], float] = {}
