@@ -138,6 +138,7 @@ def _config(size: int) -> edge.EdgeConfig:
     return edge.EdgeConfig(
         vectors=edge.EdgeVectorParams(size, edge.Distance.Dot, on_disk=True, datatype=half),
         hnsw_config=edge.HnswIndexConfig(m=16, ef_construct=100, full_scan_threshold=10_000),
+        optimizers=edge.EdgeOptimizersConfig(indexing_threshold=100),  # kB; we decide when.
     )
 
 
