@@ -27,7 +27,7 @@ def match(
     ] = None,
     threshold: Annotated[
         float | None,
-        typer.Option(min=0, max=1, help="The lowest score. [default: the matcher's, or 0.5]"),
+        typer.Option(min=0, max=1, help="The lowest score. [default: the matcher's, or 0.55]"),
     ] = None,
     every: Annotated[
         bool, typer.Option("--all", help="Let a row match several rows, not only its best.")

@@ -27,7 +27,7 @@ def train_matcher(
     model: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The encoder to start from.")
     ] = None,
-    epochs: Annotated[int, typer.Option(min=1)] = 6,
+    epochs: Annotated[int, typer.Option(min=1, help="Passes over the pairs.")] = 4,
     seed: Seed = 0,
     device: Device = "auto",
 ) -> None:

@@ -117,19 +117,22 @@ def _plain_name(name: str) -> str:
 
 def _hub_file(name: str, revision: str, *choices: str) -> Path:
     """The first of `choices` that the model has. A cached one is found without the network."""
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+    import huggingface_hub as hub
+
+    def is_offered(file: str) -> bool:
+        # Unlike a download, this is not retried, so a missing network is reported at once.
+        try:
+            hub.get_hf_file_metadata(hub.hf_hub_url(name, file, revision=revision), timeout=20)
+        except hub.errors.EntryNotFoundError:
+            return False
+        return True
 
     try:
         for file in choices:
-            if isinstance(cached := try_to_load_from_cache(name, file, revision=revision), str):
+            if isinstance(cached := hub.try_to_load_from_cache(name, file, revision=revision), str):
                 return Path(cached)
-        for file in choices[:-1]:
-            try:
-                return Path(hf_hub_download(name, file, revision=revision))
-            except errors.EntryNotFoundError as error:
-                if isinstance(error, errors.LocalEntryNotFoundError):
-                    raise
-        return Path(hf_hub_download(name, choices[-1], revision=revision))
+        file = next(filter(is_offered, choices), choices[0])
+        return Path(hub.hf_hub_download(name, file, revision=revision))
     # The hub's client raises the errors of whichever HTTP library its version uses.
     except Exception as error:
         raise ModelError(

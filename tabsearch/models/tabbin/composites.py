@@ -3,7 +3,7 @@
     column = meaning ⊕ surface ⊕ context
         meaning: the column model's vector, composed with the HMD model's of the header
         surface: hashed n-grams of the header and the values
-        context: the start of the table's content
+        context: the first dimensions of the table's content and of its other columns' meanings
 
     table = content ⊕ subject ⊕ kind
         content: the caption, HMD, VMD and row vectors, composed. A text query meets this alone.
@@ -35,6 +35,7 @@ class Composites:
     def __init__(self, config: ModelConfig) -> None:
         self._config = config
         self._apart = config.composition == "concatenation"
+        self._context_size = min(CONTEXT_SIZE, config.hidden_size)
 
     @property
     def dimensions(self) -> dict[str, int]:
@@ -43,7 +44,7 @@ class Composites:
         subject = content + hidden + meaning if self._apart else hidden
         return {
             "tables": content + subject + KIND_SIZE,
-            "columns": meaning + SURFACE_SIZE + min(CONTEXT_SIZE, content),
+            "columns": meaning + SURFACE_SIZE + self._context_size,
         }
 
     def content(self, segments: Mapping[Segment, np.ndarray]) -> np.ndarray:
@@ -69,11 +70,11 @@ class Composites:
             for name, narrow in self._config.column_weights.items()
         }
         looks = np.sum([weights[name] * view for name, view in surface.items()], axis=0)
-        size = self.dimensions["columns"] - meanings.shape[1] - SURFACE_SIZE
-        context = np.zeros((len(meanings), size), np.float32)
+        own = meanings[:, : self._context_size]
+        context = np.zeros_like(own)
         if content is not None:
-            context[:] = weights["context"] * unit(content[:size])
-        return unit(np.hstack([meanings, looks, context]))
+            context = unit(unit(content[: self._context_size]) + unit(own.sum(axis=0) - own))
+        return unit(np.hstack([meanings, looks, weights["context"] * context]))
 
     def table(
         self,

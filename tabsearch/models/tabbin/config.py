@@ -48,21 +48,21 @@ class ModelConfig:
     # The weight of each part in the composite vectors.
     composition: Composition = "sum"
     content_weights: dict[str, float] = field(
-        default_factory=lambda: {"caption": 1.0, "hmd": 0.6, "vmd": 0.7, "row": 0.4}
+        default_factory=lambda: {"caption": 1.15, "hmd": 0.6, "vmd": 0.7, "row": 0.4}
     )
     attribute_weight: float = 0.0  # The HMD model's vector of a column's header, on its own.
     # Beside a column's meaning, which weighs 1. In a wide table, such as a data set with a hundred
     # variables, the name says more about a column and the rest of the table says less.
     column_weights: dict[str, float] = field(
-        default_factory=lambda: {"header": 0.3, "shape": 0.3, "spelling": 0.3, "context": 0.45}
+        default_factory=lambda: {"header": 0.25, "shape": 0.35, "spelling": 0.4, "context": 0.55}
     )
     wide_column_weights: dict[str, float] = field(
-        default_factory=lambda: {"header": 0.8, "shape": 0.1, "spelling": 0.3, "context": 0.0}
+        default_factory=lambda: {"header": 0.7, "shape": 0.1, "spelling": 0.4, "context": 0.0}
     )
-    source_weight: float = 0.8  # Beside a table's content, in its subject.
+    source_weight: float = 1.2  # Beside a table's content, in its subject.
     columns_weight: float = 1.0
     likeness_weight: float = 2.0  # Subject and kind together, beside content.
-    kind_share: float = 0.75  # The kind's part of that, for a table of a well-known kind.
+    kind_share: float = 0.55  # The kind's part of that, for a table of a well-known kind.
 
     format: int = FORMAT
 

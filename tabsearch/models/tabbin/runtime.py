@@ -115,7 +115,8 @@ def _words_file(config: ModelConfig, segment: Segment) -> str:
 
 def _fill_cache(folder: Path, config: ModelConfig, cache: Path) -> None:
     backbone = Backbone.fetch(config.backbone, config.revision)
-    base, additions = backbone.weights(), read_tensors(folder / ADDITIONS_FILE)
+    base = backbone.weights() if config.rank else {}  # Without adapters, the additions are whole.
+    additions = read_tensors(folder / ADDITIONS_FILE)
     try:
         cache.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cache.parent) as scratch:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -55,8 +55,13 @@ class SegmentModels(nn.ModuleDict):
         parameters = self.named_parameters()
         return {n: p for n, p in parameters if p.requires_grad or n.endswith(".centre")}
 
-    def save_additions(self, folder: Path) -> None:
-        halves = {name: weight.detach().cpu().half() for name, weight in self.additions().items()}
+    def save_additions(self, folder: Path, shares: Mapping[str, float] | None = None) -> None:
+        """`shares` shrinks some segments' additions, which moves them towards the backbone."""
+        halves = {}
+        for name, weight in self.additions().items():
+            starts_at_zero = self.config.rank and not name.endswith((".centre", ".down"))
+            share = (shares or {}).get(name.partition(".")[0], 1) if starts_at_zero else 1
+            halves[name] = (weight.detach() * share).cpu().half()
         (folder / ADDITIONS_FILE).write_bytes(safetensors.torch.save(halves))
 
     def place(self, device: torch.device) -> None:

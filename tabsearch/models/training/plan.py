@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tabsearch.errors import ModelError
@@ -21,6 +21,11 @@ class Plan:
     column_rate: float = 1.5e-3
     text_rate: float = 5e-4
     kind_steps: int = 300  # They take seconds, since the network has no part in them.
+    # How much of what the adapters learn is saved. All of it suits tables like the corpus best,
+    # but forgets some of what the backbone knows about the rest.
+    kept_shares: dict[str, float] = field(
+        default_factory=lambda: dict.fromkeys(SEGMENTS, 0.5) | {"caption": 0.3}
+    )
     validation_share: float = 0.02
     checkpoint_every: int = 200
     seed: int = 0

@@ -86,7 +86,7 @@ class Trainer:
     def save_model(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         export_graph(self.models.network("caption"), folder / GRAPH_FILE)
-        self.models.save_additions(folder)
+        self.models.save_additions(folder, self.plan.kept_shares)
         steps = self.plan.kind_steps if self.plan.steps else 0
         fit_kinds(self.training, steps, self.plan.seed).save(folder)
         self.models.config.save(folder)

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -165,7 +166,11 @@ def test_with_a_filled_cache_neither_torch_nor_the_hub_is_imported(encoder):
 
 def test_with_no_backbone_and_no_network_it_says_what_to_do(tmp_path):
     folders = dict.fromkeys(["TABSEARCH_CACHE", "HF_HOME", "HF_HUB_CACHE"], str(tmp_path))
-    done = in_new_process("Encoder(DEFAULT_MODEL).prepare()", HF_HUB_OFFLINE="1", **folders)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{deaf.getsockname()[1]}", "no_proxy": "*"}
+        done = in_new_process("Encoder(DEFAULT_MODEL).prepare()", **hub, **folders)
+    assert "Retrying" not in done.stderr
     assert "ModelError" in done.stderr
     assert "Run the command once with a network connection" in done.stderr
 
