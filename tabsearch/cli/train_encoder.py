@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -97,6 +98,7 @@ def _train(trainer: Trainer, output: Path) -> None:
     def report() -> None:
         losses = {name: round(loss, 4) for name, loss in trainer.validate().items()}
         print_json({"step": trainer.step, "validation": losses})
+        sys.stdout.flush()
 
     stage_ends = (trainer.plan.masking_steps, trainer.total_steps)
     with progress_bar("Training") as progress:

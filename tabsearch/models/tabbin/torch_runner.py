@@ -42,6 +42,8 @@ class SegmentModels(nn.ModuleDict):
         models = cls(ModelConfig.load(folder), segments)
         saved = read_tensors(folder / ADDITIONS_FILE)
         for name, parameter in models.additions().items():
+            if name not in saved or saved[name].shape != parameter.shape:
+                raise ModelError(f"The weights in {folder} do not fit its settings, at {name}.")
             parameter.data = torch.from_numpy(saved[name])
         return models
 

@@ -50,9 +50,12 @@ class Corpus:
         self.sentences = sentences or {}
 
     def split(self, share: float) -> tuple[Corpus, Corpus]:
-        """Training and validation tables. An origin lies wholly on one side."""
+        """Training and validation tables. An origin lies wholly on one side.
+
+        Four origins or fewer are too few to spare one.
+        """
         ranked = sorted(self.by_origin, key=lambda name: zlib.crc32(ascii(name).encode()))
-        held = set(ranked[: min(max(round(share * len(ranked)), 1), len(ranked) - 1)])
+        held = set(ranked[: max(round(share * len(ranked)), 1)] if len(ranked) > 4 else ())
         return (
             Corpus((table for table in self.tables if origin(table) not in held), self.sentences),
             Corpus((table for table in self.tables if origin(table) in held), self.sentences),

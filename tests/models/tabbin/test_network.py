@@ -1,14 +1,19 @@
+import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
+import safetensors.torch
 import torch
 
 from tabsearch.models.tabbin import Encoder, untrained_model
 from tabsearch.models.tabbin import features as f
+from tabsearch.models.tabbin.backbone import Backbone
+from tabsearch.models.tabbin.network import visibility_matrix
 from tabsearch.models.tabbin.sequences import SequenceBuilder
 from tabsearch.models.tabbin.torch_runner import SegmentModels
 from tabsearch.models.tabbin.vocabulary import Vocabulary
+from tabsearch.table import Cell, Grid, Table
 
 
 @pytest.mark.parametrize(
@@ -34,9 +39,6 @@ def test_in_one_layer_a_token_feels_only_its_row_and_column(
 
 
 def test_a_merged_header_sees_the_columns_under_it(encoder):
-    from tabsearch.models.tabbin.network import visibility_matrix
-    from tabsearch.table import Cell, Grid, Table
-
     rows = [["", "", "age"], ["men", "women", "mean"]]
     table = Table(Grid.from_rows(rows, [Cell(0, 0, "sex", col_span=2)]), header_rows=2)
     sequence = encoder.sequences.segment(table, "hmd")
@@ -57,3 +59,25 @@ def test_an_untrained_model_equals_its_backbone(tmp_path):
         theirs = backbone(features[..., f.TOKEN]).last_hidden_state
         ours = network.token_states(network.embed_words(features), features)
     np.testing.assert_allclose(ours, theirs, atol=1e-4)
+
+
+def test_a_backbone_saved_by_torch_reads_like_one_in_safetensors(tiny_backbone, tmp_path):
+    shutil.copy(tiny_backbone / "config.json", tmp_path)
+    state = safetensors.torch.load_file(tiny_backbone / "model.safetensors")
+    torch.save(state, tmp_path / "pytorch_model.bin")
+    np.testing.assert_equal(Backbone(tmp_path).weights(), Backbone(tiny_backbone).weights())
+
+
+def test_saving_a_share_of_the_additions_scales_what_they_add(tiny_config, tmp_path):
+    models = SegmentModels(tiny_config, ["row", "hmd"])
+    for weight in models.additions().values():
+        weight.data.fill_(1)
+    tiny_config.save(tmp_path)
+    models.save_additions(tmp_path, {"row": 0.5})
+    saved = SegmentModels.load(tmp_path, ["row", "hmd"])
+    for segment, share in (("row", 0.5), ("hmd", 1)):
+        network = saved.network(segment)
+        adapter = network.layers[0].expand
+        assert (adapter.up @ adapter.down).unique().tolist() == [share * tiny_config.rank]
+        assert network.embedding.unit.unique().tolist() == [share]
+        assert network.centre.unique().tolist() == [1]
