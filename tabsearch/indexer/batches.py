@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
 
 import numpy as np
 
 from tabsearch.errors import UnreadableError
 from tabsearch.identity import digest
-from tabsearch.indexer.documents import block_documents, column_documents
+from tabsearch.indexer.documents import stored_table
 from tabsearch.indexer.readers import Part
 from tabsearch.indexer.reading import locate, place_id, tables_in
 from tabsearch.indexer.stores import View
@@ -72,12 +71,11 @@ def failed(task: Task, cause: str) -> Prepared:
 def _store(toolkit: Toolkit, task: Task, number: int, table: Table) -> StoredTable:
     # Keys sort as their ids' digests do, so the first columns of an entity are the same in any run.
     key = digest(table.id, size=6) + digest(task.revision, task.number, number, size=6)
-    # A file's name is often all that says what a CSV is about. It says nothing of one record.
-    name = "" if task.part.line else PurePosixPath(task.part.name).stem
-    blocks = block_documents(key, table, toolkit.typer.abbreviations(table), name)
-    shape = (table.grid.height, table.grid.width, len(blocks))
-    entry = Entry(key, table.id, task.root, task.path, task.revision, table.caption, *shape)
-    return StoredTable(entry, blocks + column_documents(key, table))
+    shape = (table.grid.height, table.grid.width)
+    entry = Entry(
+        key, table.id, task.root, task.path, task.revision, table.caption, *shape, blocks=0
+    )
+    return stored_table(entry, table, toolkit.typer)
 
 
 def write(view: View, results: Sequence[Prepared]) -> None:

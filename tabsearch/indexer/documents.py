@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import PurePosixPath
 
 import orjson
 
+from tabsearch.indexer.readers.formats import format_of
 from tabsearch.indexer.sketches import (
     Zone,
     block_sketch,
@@ -12,7 +14,8 @@ from tabsearch.indexer.sketches import (
     column_values,
     member_term,
 )
-from tabsearch.store.records import Document, block_key, column_key
+from tabsearch.models.typer import Typer
+from tabsearch.store.records import Document, Entry, StoredTable, block_key
 from tabsearch.table import Table
 from tabsearch.table.blocks import split_blocks
 from tabsearch.table.conditions import quantity_terms
@@ -28,7 +31,22 @@ _TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 _MISSING = frozenset({"na", "n/a", "nan", "nd", "none", "nr", "ns", "null", "(na)"})
 
 
-def block_documents(
+def stored_table(entry: Entry, table: Table, typer: Typer) -> StoredTable:
+    name = _file_title(table.context.member or entry.path)
+    blocks = _block_documents(entry.key, table, typer.abbreviations(table), name)
+    columns = [_column_document(key, table, col) for col, key in enumerate(entry.column_keys)]
+    return StoredTable(entry._replace(blocks=len(blocks)), blocks + columns)
+
+
+def _file_title(path: str) -> str:
+    """A file's name is often all that says what a CSV is about. It says nothing of one record."""
+    file = PurePosixPath(path)
+    while file.suffix and not format_of(file.name):  # It is that of a compression.
+        file = file.with_suffix("")
+    return "" if format_of(file.name) == "jsonl" else file.stem
+
+
+def _block_documents(
     key: str, table: Table, abbreviations: Mapping[str, str], name: str
 ) -> list[Document]:
     documents = []
@@ -47,10 +65,6 @@ def block_documents(
             )
         )
     return documents
-
-
-def column_documents(key: str, table: Table) -> list[Document]:
-    return [_column_document(column_key(key, col), table, col) for col in range(table.grid.width)]
 
 
 def _column_document(key: str, table: Table, col: int) -> Document:

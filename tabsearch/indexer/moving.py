@@ -1,14 +1,12 @@
 """Copies an index into other stores, with its vectors as they are."""
 
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 
 import numpy as np
 
 from tabsearch.errors import StoreError, UsageError
-from tabsearch.indexer.documents import block_documents, column_documents
+from tabsearch.indexer.documents import stored_table
 from tabsearch.indexer.planning import Progress
-from tabsearch.indexer.readers.formats import format_of
 from tabsearch.indexer.stores import Stores, View
 from tabsearch.indexer.sweeping import sweep
 from tabsearch.store.chunking import chunks
@@ -63,19 +61,7 @@ def _stored(view: View, entry: Entry) -> StoredTable:
     """A word index cannot give its terms back, so they are made again from the table."""
     table = view.table(entry)
     table.source = ""
-    name = _file_title(table.context.member or entry.path)
-    blocks = block_documents(entry.key, table, view.toolkit.typer.abbreviations(table), name)
-    return StoredTable(
-        entry._replace(blocks=len(blocks)), blocks + column_documents(entry.key, table)
-    )
-
-
-def _file_title(path: str) -> str:
-    """The name that a table was indexed under: its file's, unless it is one record of many."""
-    file = PurePosixPath(path)
-    while file.suffix and not format_of(file.name):  # It is that of a compression.
-        file = file.with_suffix("")
-    return "" if format_of(file.name) == "jsonl" else file.stem
+    return stored_table(entry, table, view.toolkit.typer)
 
 
 def _copy_vectors(old: View, new: View, collection: Collection, keys: Sequence[str]) -> None:

@@ -15,16 +15,19 @@ from tabsearch.store.records import Entry, column_key, split_key
 from tabsearch.table.blocks import Block
 
 _WEIGHTS = {
-    "cosine": 0.38,
-    "widened": 0.38,
+    "cosine": 0.35,
+    "widened": 0.45,
     "hmd": 0.04,
-    "cell": 0.13,
+    "cell": 0.09,
     "shape": 0.02,
     "unit": 0.02,
     "magnitude": 0.03,
+    "crowding": -0.07,
     "sibling": -0.3,  # The user has the example's own table already.
 }
-_SMOOTHING = 1.0
+_SMOOTHING = 1.5
+# The columns of a table this wide differ in a word or two, which smoothing would blur.
+_WIDE = 40
 _WEAK = 0.3
 _WEAK_CONTAINMENT = 0.2
 _MAX_MEMBERS = 1000  # Containment is estimated from a sample of a longer column.
@@ -68,7 +71,8 @@ class SimilarColumnSearch(_ColumnSearch):
 
     def rank(self, depth: int) -> Ranking:
         found = self.candidates(depth)
-        scores = smooth(weighted(found.features, _WEIGHTS), found, _SMOOTHING)
+        smoothing = _SMOOTHING if self._example.table.grid.width <= _WIDE else 0
+        scores = smooth(weighted(found.features, _WEIGHTS), found, smoothing)
         return Ranking(_results(ordered(found, scores), _WEAK), found.is_complete)
 
 

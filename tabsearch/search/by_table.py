@@ -13,8 +13,15 @@ from tabsearch.search.searcher import Ranking, best_first, weighted, word_candid
 from tabsearch.store.records import Entry, block_key, split_key
 from tabsearch.table.blocks import Block, split_blocks
 
-_WEIGHTS = {"cosine": 0.15, "widened": 0.6, "hmd": 0.05, "cell": 0.07, "crowding": -0.15}
-_SMOOTHING = 2.0
+_WEIGHTS = {
+    "widened": 0.6,
+    "caption": 0.27,
+    "hmd": 0.06,
+    "vmd": 0.02,
+    "cell": 0.08,
+    "crowding": -0.1,
+}
+_SMOOTHING = 3.0
 _ALIGNMENT_WEIGHT = 0.1
 _ALIGNED_TABLES = 30
 _WEAK = 0.25
