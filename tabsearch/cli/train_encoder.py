@@ -66,8 +66,12 @@ def train_encoder(
     name, _, revision = (backbone or f"{config.backbone}@{config.revision}").partition("@")
     config = on_backbone(config, name, revision or "main")
     config = replace(config, without=sorted({part.value for part in without or ()}))
-    chosen = {"masking_steps": masking_steps, "steps": steps, "seed": seed}
-    plan = replace(plan, **{key: value for key, value in chosen.items() if value is not None})
+    plan = replace(
+        plan,
+        masking_steps=plan.masking_steps if masking_steps is None else masking_steps,
+        steps=plan.steps if steps is None else steps,
+        seed=seed,
+    )
     sentences = read_sentences(pairs or ())
     tables = [_read_corpus(path, sentences) for path in corpora]
 

@@ -116,7 +116,7 @@ class Encoder:
         return self._composites.columns(meanings, surface)
 
     def encode_quantity(
-        self, attribute: Sequence[str], quantity: Quantity, how: Composition | None = None
+        self, attribute: Sequence[str], quantity: Quantity, how: Composition = "concatenation"
     ) -> np.ndarray:
         """The paper's figure 4: attribute ⊕ value ⊕ unit, or attribute ⊕ unit ⊕ start ⊕ end.
 
@@ -129,7 +129,7 @@ class Encoder:
             for number in (quantity.value, quantity.low, quantity.high)
         )
         parts = [*name, *self.run("column", [value, unit] if value else [unit, start, end])]
-        return compose(parts, [1] * len(parts), how or self.config.composition)
+        return compose(parts, [1] * len(parts), how)
 
     def segment_vectors(self, tables: Sequence[Table], segment: Segment) -> np.ndarray:
         return self.run(segment, [self.sequences.segment(table, segment) for table in tables])
