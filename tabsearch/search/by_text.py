@@ -19,14 +19,18 @@ from tabsearch.table.words import terms
 
 RANKER = Path(__file__).with_name("ranker.json")
 
+# The ranker is fitted mostly to sentences that cite a table. Users also ask for one cell, or type
+# a few keywords, and then these count for more.
+_EMPHASIS = {"cosine": 0.15, "one_cell": 0.07, "whole_headers": 0.055, "whole_caption": -0.04}
 _MAX_TERMS = 100
 # A hit is weak if it has less of the query's words than this, and its meaning is no closer.
-_WEAK_SHARE, _WEAK_COSINE = 0.4, 0.3
+_WEAK_SHARE, _WEAK_COSINE = 0.4, 0.16
 
 
 @cache
 def _weights() -> dict[str, float]:
-    return orjson.loads(RANKER.read_bytes())
+    fitted = orjson.loads(RANKER.read_bytes())
+    return {name: weight + _EMPHASIS.get(name, 0) for name, weight in fitted.items()}
 
 
 class TextSearch:
