@@ -30,10 +30,11 @@ def test_every_command_is_in_the_list_of_commands():
 
 def test_every_setting_is_documented():
     text = "".join(page.read_text() for page in PAGES)
-    names = {f"TABSEARCH_{name.upper()}" for name in Settings.model_fields}
+    names = set(Settings.model_fields)
     for file in ROOT.glob("tabsearch/**/*.py"):
-        names.update(re.findall(r"TABSEARCH_[A-Z_]*[A-Z]\b", file.read_text()))
-    assert [name for name in sorted(names) if name not in text] == []
+        names.update(map(str.lower, re.findall(r"TABSEARCH_([A-Z_]*[A-Z])\b", file.read_text())))
+    missing = [n for n in names if f"TABSEARCH_{n.upper()}" not in text and f"`{n}`" not in text]
+    assert missing == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -127,7 +127,7 @@ class _Clustering:
 
     def _groups(self, collection: Collection, wanted: Iterable[str]) -> list[list[str]]:
         keys: list[str] = []
-        parts = []
+        parts: list[np.ndarray] = []
         for some in chunks(sorted(wanted)):
             found = self._view.vectors.get(collection, some)
             keys.extend(sorted(found))
@@ -139,7 +139,9 @@ class _Clustering:
 
     def _head(self, entry: Entry) -> _Head:
         table = self._view.blocks(entry, entry.block_keys[:1])[0].table
-        caption = table.caption or table.context.title
+        caption = (
+            table.caption.removeprefix(table.context.label).lstrip(".: ") or table.context.title
+        )
         return _Head(entry, caption, [column_label(table, col) for col in range(entry.width)])
 
     def _member(self, table: str, column: int | None = None, text: str | None = None) -> Member:
