@@ -21,6 +21,7 @@ from tabsearch.models.training.optimizing import Optimizer, mixed_precision, rat
 _AGREEMENT_STEPS = 1500
 _BATCH = 16
 _RATE = 1e-3
+_LEAST_STEPS = 150  # A few passes over a few pairs would leave the head untrained.
 _MATCHES_RULED_OUT = 0.005
 
 
@@ -108,6 +109,8 @@ def _fit_head(
     device = matcher.head.weight.device
     optimizer = Optimizer(matcher, device)
     batches = [batch for _ in range(epochs) for batch in _batches(pairs, rng)]
+    while len(batches) < _LEAST_STEPS:
+        batches += _batches(pairs, rng)
     for step, batch in enumerate(batches):
         with mixed_precision(device):
             scores = matcher.classify(batch)
