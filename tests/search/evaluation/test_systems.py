@@ -120,5 +120,5 @@ def test_a_wrong_request_is_told_the_cause(run_eval, systems, options, message):
 
 def test_a_missing_library_names_its_extra(run_eval, monkeypatch):
     monkeypatch.setitem(sys.modules, "gensim", None)
-    with pytest.raises(TabsearchError, match=r"needs gensim: pip install 'tabsearch\[eval\]'"):
+    with pytest.raises(TabsearchError, match=r"needs gensim: run `pip install .\.\[eval\]"):
         run_eval("word2vec")
