@@ -1,0 +1,1 @@
+"""Measures the speed of every command, for `tabsearch benchmark`."""
