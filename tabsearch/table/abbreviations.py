@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -35,12 +36,13 @@ def find_abbreviations(table: Table) -> dict[str, str]:
     """Each short form with its long form. The first definition wins."""
     found: dict[str, str] = {}
     for text in defining_texts(table):
-        for short, long in definitions(text):
+        for short, long in _definitions(text):
             found.setdefault(short, long)
     return found
 
 
-def definitions(text: str) -> list[tuple[str, str]]:
+@lru_cache(maxsize=1024)
+def _definitions(text: str) -> list[tuple[str, str]]:
     pairs = [(short, _leading(short, rest)) for short, rest in _LISTED.findall(text)]
     if "(" in text or "[" in text:
         pairs += [(short, _leading(short, rest)) for short, rest in _SPELLED_OUT.findall(text)]

@@ -7,9 +7,8 @@ import orjson
 
 from tabsearch.table.grid import Cell, Grid
 from tabsearch.table.record import from_record, to_record
-from tabsearch.table.table import Table
+from tabsearch.table.table import BLOCK_CELLS, Table
 
-_BLOCK_CELLS = 4000
 _MIN_BLOCK_ROWS = 100
 
 
@@ -23,9 +22,7 @@ class Block:
     def excerpt(self, rows: Sequence[int]) -> "Block":
         """A smaller block, of some of this one's rows."""
         table = self.table
-        headings = filter(None, (table.row_headings[row] for row in rows))
-        above = {node.row for heading in headings for node in heading.lineage()}
-        kept = sorted({*range(table.header_rows), *above, *rows})
+        kept = sorted({*range(table.header_rows), *_heading_rows(table, rows), *rows})
         groups = set(table.group_rows)
         part = replace(
             table,
@@ -45,14 +42,22 @@ class Block:
         return cls(from_record(record), rows)
 
 
+def _heading_rows(table: Table, rows: Sequence[int]) -> Iterator[int]:
+    headings = table.row_headings
+    for row in rows:
+        heading = headings[row]
+        while heading:
+            yield heading.row
+            heading = heading.parent
+
+
 def split_blocks(table: Table) -> Iterator[Block]:
     height = table.grid.height
     whole = Block(table, range(height))
-    size = max(_MIN_BLOCK_ROWS, _BLOCK_CELLS // table.grid.width)
+    size = max(_MIN_BLOCK_ROWS, BLOCK_CELLS // table.grid.width)
     if len(table.body_rows) <= size:
         yield whole
         return
-    whole.table = replace(table, decimal_commas=table.decimal_comma_columns())
     start = table.header_rows
     while start < height:
         end = min(start + size, height)

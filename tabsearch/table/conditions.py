@@ -15,7 +15,15 @@ from tabsearch.table.phrases import Glossary, Words, is_number, words_of
 from tabsearch.table.prefilter import quantity_terms, term_groups
 from tabsearch.table.table import Table
 from tabsearch.table.unit_names import CURRENCY_SIGNS
-from tabsearch.table.units import MAGNITUDES, PERCENT, Unit, convert, parse_unit, plain_signs
+from tabsearch.table.units import (
+    MAGNITUDES,
+    PERCENT,
+    SIZE_MARGIN,
+    Unit,
+    convert,
+    parse_unit,
+    plain_signs,
+)
 
 __all__ = ["Condition", "parse_condition", "quantity_terms"]
 
@@ -43,7 +51,7 @@ class Condition:
         attribute = Attribute(self.words, glossary.expand(self.words), self.unit, table.caption)
         found = {
             measure.slot
-            for measure in measures(table, glossary)
+            for measure in measures(table, glossary, self.words)
             if attribute.names(measure) and self._holds(measure)
         }
         return sorted(found)
@@ -63,8 +71,14 @@ class Condition:
         if unit is None or unit.dimension != self.unit.dimension:
             return False
         found = extent(quantity, quantity.scale)
-        low, high = (convert(end, unit, self.unit) for end in found[:2])
+        low, high = (self._converted(end, unit, self.unit) for end in found[:2])
         return self.wanted.contains(_rounded(found._replace(low=low, high=high)))
+
+    def _converted(self, number: float, source: Unit, target: Unit) -> float:
+        """Pint takes half a second to load, so it is asked only where rough sizes leave a doubt."""
+        rough = number * source.size / target.size
+        is_close = any(math.isclose(rough, end, rel_tol=SIZE_MARGIN) for end in self.wanted[:2])
+        return convert(number, source, target) if is_close or source.has_offset else rough
 
 
 def _rounded(interval: Interval) -> Interval:

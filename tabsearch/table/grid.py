@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntFlag
 from typing import TYPE_CHECKING
 
@@ -59,7 +59,8 @@ class Grid:
         """Takes over `rows`, pads short ones, and lays the `rich` cells over them."""
         width = max(map(len, rows), default=0)
         for row in rows:
-            row.extend([""] * (width - len(row)))
+            if len(row) < width:
+                row.extend([""] * (width - len(row)))
         grid = cls(rows)
         for cell in rich:
             grid._place(cell)
@@ -73,8 +74,10 @@ class Grid:
         return cls.from_rows([[""] * width for _ in range(height)], cells)
 
     def _place(self, cell: Cell) -> None:
-        if cell.is_plain:
+        if cell.row_span == cell.col_span == 1:
             self.rows[cell.row][cell.col] = cell.text
+            if not cell.is_plain:
+                self.rich[cell.row, cell.col] = cell
             return
         for row in range(cell.row, cell.row + cell.row_span):
             for col in range(cell.col, cell.col + cell.col_span):
@@ -107,15 +110,23 @@ class Grid:
 
     def rich_cells(self) -> list[Cell]:
         """Every cell that is more than a text, once, in reading order."""
-        return [cell for slot, cell in sorted(self.rich.items()) if slot == (cell.row, cell.col)]
+        return [self.rich[slot] for slot in sorted({(c.row, c.col) for c in self.rich.values()})]
+
+    def nesting_cells(self) -> list[Cell]:
+        """The cells that hold tables, in reading order."""
+        slots = {(cell.row, cell.col) for cell in self.rich.values() if cell.nested}
+        return [self.rich[slot] for slot in sorted(slots)]
 
     def select(self, rows: Sequence[int], cols: Sequence[int] | None = None) -> Grid:
-        """The grid of some rows and columns, each ascending. Spans shrink to what is kept."""
+        """The grid of some rows and columns, each ascending. Spans shrink to what is kept.
+
+        Whole rows are shared with this grid, not copied.
+        """
         cols = range(self.width) if cols is None else cols
         if len(cols) == self.width:
             if len(rows) == self.height:
                 return self
-            texts = [self.rows[row].copy() for row in rows]
+            texts = [self.rows[row] for row in rows]
         else:
             texts = [[self.rows[row][col] for col in cols] for row in rows]
         slots = ((row, col) for row in rows for col in cols) if self.rich else ()
@@ -127,4 +138,5 @@ def _renumber(cell: Cell, rows: Sequence[int], cols: Sequence[int]) -> Cell:
     row, col = bisect_left(rows, cell.row), bisect_left(cols, cell.col)
     row_span = bisect_left(rows, cell.row + cell.row_span) - row
     col_span = bisect_left(cols, cell.col + cell.col_span) - col
-    return replace(cell, row=row, col=col, row_span=row_span, col_span=col_span)
+    style = cell.marks, cell.indent, cell.markup
+    return Cell(row, col, cell.text, row_span, col_span, *style, cell.nested)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
 from typing import NamedTuple
 
 from tabsearch.table.grid import Grid, Markup
@@ -17,22 +17,18 @@ _P_VALUE = re.compile(r"\bp\W{0,3}val|^\W*p\W*$|^sig(nificance|\.)?$", re.IGNORE
 _STATISTIC = re.compile(r"\b(mean|median|sd|iqr)\b|%\s*[)\]]", re.IGNORECASE)
 
 
-@dataclass(slots=True, eq=False)
 class Heading:
     """A node of a header tree, with the slot that its text stands in."""
 
-    text: str
-    row: int
-    col: int
-    parent: Heading | None
+    __slots__ = ("col", "parent", "path", "row", "text")
+
+    def __init__(self, text: str, row: int, col: int, parent: Heading | None) -> None:
+        self.text, self.row, self.col, self.parent = text, row, col, parent
+        self.path: tuple[str, ...] = (*parent.path, text) if parent else (text,)
 
     def lineage(self) -> list[Heading]:
         """From the outermost heading down to this one."""
         return [*self.parent.lineage(), self] if self.parent else [self]
-
-    @property
-    def path(self) -> tuple[str, ...]:
-        return (*self.parent.path, self.text) if self.parent else (self.text,)
 
 
 class Coordinates(NamedTuple):
@@ -72,13 +68,12 @@ def column_headings(grid: Grid, header_rows: int) -> list[Heading | None]:
     tree = _Tree(grid)
     leaves: list[Heading | None] = [None] * grid.width
     # An author who merges cells means the blank ones to be blank.
-    merges = any(
-        grid.cell(row, col).col_span > 1 for row in range(header_rows) for col in range(grid.width)
-    )
+    header = map(grid.rich.get, product(range(header_rows), range(grid.width)))
+    merges = any(cell and cell.col_span > 1 for cell in header)
     for row in range(header_rows):
         parents = leaves
         leaves = [tree.descend(parent, row, col) for col, parent in enumerate(parents)]
-        if not merges:
+        if not merges and row < header_rows - 1:
             below = [
                 next((line[col] for line in grid.rows[row + 1 : header_rows] if line[col]), "")
                 for col in range(grid.width)
@@ -119,19 +114,14 @@ def _repeating_spans(starts: list[int], shapes: list[str]) -> list[range]:
     return []
 
 
-class _Level(NamedTuple):
+@dataclass(slots=True)
+class _Level:
     """A heading that the next rows may still fall under."""
 
     heading: Heading | None
     row: int
-    col: int
-    indent: int
+    place: tuple[int, int]  # Column and indent. What stands further right is a child.
     is_group: bool
-
-    @property
-    def place(self) -> tuple[int, int]:
-        """What stands further right is a child."""
-        return self.col, self.indent
 
 
 class _Outline:
@@ -146,6 +136,7 @@ class _Outline:
         self._tree = _Tree(grid)
         self._header_cols = header_cols
         self._open: list[_Level] = []
+        self._known_cues: dict[int, set[str]] = {}
         self._p_cols = {
             col
             for col in range(header_cols + 1, grid.width if header_cols else 0)
@@ -185,7 +176,7 @@ class _Outline:
     def _push(self, row: int, col: int, place: tuple[int, int], is_group: bool) -> None:
         del self._open[MAX_LEVELS + self._header_cols :]
         parent = self._open[-1].heading if self._open else None
-        self._open.append(_Level(self._tree.descend(parent, row, col), row, *place, is_group))
+        self._open.append(_Level(self._tree.descend(parent, row, col), row, place, is_group))
 
     def _close_before(self, row: int, place: tuple[int, int]) -> None:
         child = None
@@ -201,7 +192,8 @@ class _Outline:
             return False
         if place < child.place:
             return True
-        return bool(self._cues(row) & self._cues(group.row) - self._cues(child.row))
+        cues = self._cues(group.row)
+        return bool(cues and cues & self._cues(row) - self._cues(child.row))
 
     def _close_groups_like(self, rows: list[int]) -> None:
         """New groups take the place of as many open ones: of their own style, if there are any."""
@@ -237,19 +229,23 @@ class _Outline:
 
     def _cues(self, row: int) -> set[str]:
         """What marks a row as a variable of its own, and not as a category of one."""
-        cell = self._grid.cell(row, self._label_col(row))
-        cues = {
-            "bold": Markup.BOLD in cell.markup,
-            "statistic": _STATISTIC.search(cell.text),
-            "test": any(self._grid.rows[row][col] not in ("", cell.text) for col in self._p_cols),
-        }
-        return {name for name, present in cues.items() if present}
+        if row not in self._known_cues:
+            cell, texts = self._grid.cell(row, self._label_col(row)), self._grid.rows[row]
+            cues = {
+                "bold": Markup.BOLD in cell.markup,
+                "statistic": _STATISTIC.search(cell.text),
+                "test": any(texts[col] not in ("", cell.text) for col in self._p_cols),
+            }
+            self._known_cues[row] = {name for name, present in cues.items() if present}
+        return self._known_cues[row]
 
 
 def row_headings(
     grid: Grid, header_rows: int, header_cols: int, group_rows: Collection[int]
 ) -> list[Heading | None]:
     """The VMD tree, as the innermost heading of each row."""
+    if not header_cols and not group_rows:
+        return [None] * grid.height
     outline = _Outline(grid, header_rows, header_cols)
     leaves: list[Heading | None] = [None] * header_rows
     for is_group, rows in groupby(

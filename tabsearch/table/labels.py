@@ -124,7 +124,7 @@ def read_label(text: str) -> Label:
     if unit == PERCENT and has_spread and _EITHER.search(text):
         unit = None  # "Mean (SD) or n (%)" leaves it to each row.
     percent_first = unit == PERCENT and _PERCENT_FIRST.search(text) is not None
-    return Label(
+    label = Label(
         unit,
         scale,
         counts=not (is_physical or percent_first) and _is_count(text),
@@ -135,6 +135,7 @@ def read_label(text: str) -> Label:
         group_size=_group_size(text),
         percent_first=percent_first,
     )
+    return NOTHING if label == NOTHING else label
 
 
 @lru_cache(maxsize=4096)
@@ -143,9 +144,9 @@ def read_path(path: tuple[str, ...]) -> Label:
     if not path:
         return NOTHING
     inner = read_label(path[-1])
-    if len(path) == 1:
+    outer = read_path(path[:-1]) if len(path) > 1 else NOTHING
+    if outer is NOTHING:
         return inner
-    outer = read_path(path[:-1])
     # In "Time (h) › 24" the hours are those of the header 24, and not of the cells under it.
     keeps_unit = not (inner.is_level or inner.counts or inner.tests) or outer.unit == PERCENT
     measured = outer if keeps_unit and not (inner.unit or inner.tests) else inner

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from tabsearch.table.phrases import SUMMARIES, Glossary, Side
+from tabsearch.table.phrases import NO_WORDS, SUMMARIES, Glossary, Side, Words
 from tabsearch.table.quantity import Quantity
 from tabsearch.table.table import Table
 
@@ -26,7 +27,8 @@ class Interval(NamedTuple):
         return above and (other.high, not other.open_high) <= (self.high, not self.open_high)
 
 
-class Measure(NamedTuple):
+@dataclass(slots=True)
+class Measure:
     slot: tuple[int, int]
     quantity: Quantity
     row: Side
@@ -63,9 +65,8 @@ def extent(quantity: Quantity, scale: float) -> Interval:
     return Interval((low or 0) * scale, math.inf, open_low=quantity.exclusive)
 
 
-def _has_extent(found: tuple[tuple[int, int], Quantity]) -> bool:
+def _has_extent(quantity: Quantity) -> bool:
     """False for a spread alone, such as "±0.4"."""
-    _, quantity = found
     return quantity.value is not None or quantity.low is not None or quantity.high is not None
 
 
@@ -75,23 +76,50 @@ def bare_scale(quantity: Quantity) -> float:
 
 
 def measures(
-    table: Table, glossary: Glossary, beside: _Path = (), above: _Path = ()
+    table: Table,
+    glossary: Glossary,
+    wanted: Words = NO_WORDS,
+    beside: _Path = (),
+    above: _Path = (),
 ) -> Iterator[Measure]:
-    """`beside` and `above` are the paths of the cell that holds a nested table."""
+    """Cells whose paths lack one of the `wanted` words may be passed over unread.
+
+    `beside` and `above` are the paths of the cell that holds a nested table.
+    """
     columns = [glossary.side(above + table.column_path(col)) for col in range(table.grid.width)]
     has_means = any(side.words & SUMMARIES and not side.label.counts for side in columns)
-    last_row, side = -1, Side()
-    for slot, quantity in filter(_has_extent, table.quantities.items()):
-        row, col = slot
-        if row != last_row:
-            last_row, side = row, glossary.side(beside + table.row_path(row))
-        yield Measure(slot, quantity, side, columns[col], has_means)
+    if wanted:
+        quantities = _named(table, glossary, beside, [wanted - side.words for side in columns])
+    else:
+        quantities = table.quantities
+    outside = glossary.side(beside)
+    last_row, side = -1, outside
+    for slot, quantity in quantities.items():
+        if quantity.value is not None or _has_extent(quantity):
+            row, col = slot
+            if row != last_row:
+                last_row, side = row, glossary.side(beside + table.row_path(row))
+            yield Measure(slot, quantity, side, columns[col], has_means)
     # A first column "Dose" with "5 mg" and "10 mg" labels its rows, and holds doses too.
-    for col in range(table.header_cols):
-        labels = table.quantity_reader.read_labels(col) if columns[col].words else ()
-        for slot, quantity in filter(_has_extent, labels):
-            yield Measure(slot, quantity, glossary.side(beside), columns[col], False)
+    for col, column in enumerate(columns[: table.header_cols]):
+        if column.words and wanted <= column.words | outside.words:
+            for slot, quantity in table.quantity_reader.read_labels(col):
+                if _has_extent(quantity):
+                    yield Measure(slot, quantity, outside, column, False)
     for cell, nested in table.nested():
         paths = beside + table.row_path(cell.row), above + table.column_path(cell.col)
-        for measure in measures(nested, glossary, *paths):
-            yield measure._replace(slot=(cell.row, cell.col))
+        for measure in measures(nested, glossary, wanted, *paths):
+            measure.slot = cell.row, cell.col
+            yield measure
+
+
+def _named(
+    table: Table, glossary: Glossary, beside: _Path, lacking: list[Words]
+) -> dict[tuple[int, int], Quantity]:
+    """The quantities whose row has the words that their column is `lacking`."""
+    found = {}
+    for row in table.data_rows:
+        words = glossary.words(beside + table.row_path(row))
+        if cols := [col for col in table.data_cols if lacking[col] <= words]:
+            found.update(table.quantity_reader.read_all([row], cols))
+    return found

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from tabsearch.table.labels import MAX_LABEL_LENGTH, NOTHING, Label, read_label, read_path
 from tabsearch.table.units import parse_unit
 from tabsearch.table.words import terms
 
 Words = frozenset[str]
-_NO_WORDS: Words = frozenset()
+NO_WORDS: Words = frozenset()
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _PART_END = re.compile(
     r"[,;:/&(\[—]|\s[-–]\s|\b(?:of|in|with|and|or|for|to|at|by|from|on|after|before|during|per)\b"
@@ -53,7 +53,8 @@ MEASURES = words_of("level score rate concentration content grade")
 _FILLERS = SUMMARIES | COUNTS | MEASURES | words_of("range ci value total percent percentage")
 
 
-class Phrase(NamedTuple):
+@dataclass(slots=True)
+class Phrase:
     """One header. Indexing needs its words alone, so the rest is worked out on demand."""
 
     text: str
@@ -96,22 +97,26 @@ def _is_telling(word: str) -> bool:
     return not (word in _FILLERS or is_number(word) or (len(word) > 1 and parse_unit(word)))
 
 
-class Side(NamedTuple):
+@dataclass(slots=True)
+class Side:
     """A cell's row path or column path."""
 
     phrases: tuple[Phrase, ...] = ()
-    words: Words = _NO_WORDS
+    words: Words = NO_WORDS
     label: Label = NOTHING
-    required: Words = _NO_WORDS  # If any, an attribute must have one: "p" for a p-value.
+    required: Words = NO_WORDS  # If any, an attribute must have one: "p" for a p-value.
+
+
+_NO_SIDE = Side()
 
 
 @lru_cache(maxsize=4096)
 def _read_side(path: tuple[str, ...]) -> Side:
     if not path:
-        return Side()
+        return _NO_SIDE
     text = path[-1]
     outer, words, label = _read_side(path[:-1]), words_of(text), read_path(path)
-    required = _NO_WORDS
+    required = NO_WORDS
     if label.is_spread or (label.tests and read_label(text).tests):
         required = words & STATISTICS or frozenset(w for w in words if not is_number(w))
     elif label.tests:
@@ -141,6 +146,10 @@ class Glossary:
             return side
         phrases = tuple(Phrase(phrase.text, self.expand(phrase.words)) for phrase in side.phrases)
         return Side(phrases, words, side.label, self.expand(side.required))
+
+    def words(self, path: tuple[str, ...]) -> Words:
+        """Those of `side(path)`, at much less cost."""
+        return self.expand(NO_WORDS.union(*map(words_of, path)))
 
     def expand(self, words: Words) -> Words:
         """Adds the other form of each abbreviation among the words."""

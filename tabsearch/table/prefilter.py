@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 import zlib
+from bisect import bisect
 from collections import defaultdict
 from functools import lru_cache
 
@@ -15,29 +16,28 @@ from tabsearch.table.abbreviations import find_abbreviations
 from tabsearch.table.measures import Interval, Measure, bare_scale, extent, measures
 from tabsearch.table.phrases import Glossary, Words, is_number
 from tabsearch.table.table import Table
-from tabsearch.table.units import PERCENT, Unit, parse_unit
+from tabsearch.table.units import PERCENT, SIZE_MARGIN, Unit, parse_unit
 
-_BUCKETS_PER_DECADE = 5
-_DECADES = 12  # Either side of 1. Numbers beyond share the last bucket.
-_MARGIN = 0.05  # Covers the rounding in units' sizes.
+# Five to a decade, for twelve decades either side of 1. Zero has a bucket of its own.
+_BUCKET_STARTS = [math.ulp(0), *(10 ** (step / 5) for step in range(-59, 61))]
 _WORD_LENGTH = 16
 
 
 def quantity_terms(table: Table) -> set[str]:
     """The terms to index with a table, or with a block of its rows."""
-    endings: defaultdict[Words, set[str]] = defaultdict(set)
+    endings: defaultdict[Words, list[str]] = defaultdict(list)
     for measure in measures(table, Glossary(find_abbreviations(table))):
         row, column, found = measure.row, measure.column, _endings(measure)
         under_row, under_column = endings[row.words], endings[column.words]
         if required := column.required or row.required:
-            endings[required].update(found)
+            endings[required] += found
         else:
-            under_row.update(found)
-            under_column.update(found)
+            under_row += found
+            under_column += found
     by_word: defaultdict[str, set[str]] = defaultdict(set)
     for words, found_under in endings.items():
         for stem in _stems(words):
-            by_word[stem] |= found_under
+            by_word[stem].update(found_under)
     return {stem + ending for stem, held in by_word.items() for ending in ("", *held)}
 
 
@@ -47,7 +47,7 @@ def term_groups(words: Words, wanted: Interval, unit: Unit | None) -> list[list[
     first = last = 0
     if size:
         low, high = wanted.low * size, wanted.high * size
-        margin = 1e-6 if unit in (None, PERCENT) else _MARGIN
+        margin = 1e-6 if unit in (None, PERCENT) else SIZE_MARGIN
         first = _bucket(min(low * (1 - margin), low * (1 + margin)))
         last = _bucket(max(high * (1 - margin), high * (1 + margin)))
     stems = sorted(_stems(words))
@@ -66,9 +66,11 @@ def _endings(measure: Measure) -> list[str]:
         # An interval that fits inside a condition has each finite end inside it.
         low, high, _, _ = extent(quantity, 1)
         number = high if high < math.inf else low
-    found = [_ending(None, number * bare_scale(quantity))]
     if quantity.unit:
-        found.append(_ending(quantity.unit, number * quantity.scale))
+        bare = _ending(None, number * bare_scale(quantity))
+        found = [bare, _ending(quantity.unit, number * quantity.scale)]
+    else:
+        found = [_ending(None, number * quantity.scale)]
     has_share = quantity.percent is not None or quantity.denominator
     if has_share and quantity.unit != PERCENT.name and (share := measure.share) is not None:
         found.append(_ending(PERCENT.name, share))
@@ -88,13 +90,9 @@ def _scale_of(name: str | None) -> tuple[str, float]:
     if unit is None:
         return "::", 1
     tag = f":{zlib.crc32(unit.dimension.encode()) & 0xFFFF:x}:"
-    return tag, 0 if unit.dimension == "temperature" else unit.size
+    return tag, 0 if unit.has_offset else unit.size
 
 
 def _bucket(number: float) -> int:
     """Never decreases as the number grows."""
-    if not number:
-        return 0
-    decades = min(max(math.log10(abs(number)) + _DECADES, 0), 2 * _DECADES)
-    step = int(decades * _BUCKETS_PER_DECADE) + 1
-    return step if number > 0 else -step
+    return bisect(_BUCKET_STARTS, number) if number >= 0 else -bisect(_BUCKET_STARTS, -number)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
 from typing import TYPE_CHECKING
@@ -71,49 +71,50 @@ class QuantityReader:
         )
 
     def _row_label(self, row: int) -> Label:
-        table = self._table
-        label = read_path(table.row_path(row)) if table.header_cols or table.group_rows else NOTHING
+        label = read_path(self._table.row_path(row))
         if self._unit_col is None:
             return label
         stated = read_label(f"({self._rows[row][self._unit_col]})")
         return label._replace(unit=stated.unit or label.unit, scale=stated.scale)
 
     def read(self, row: int, col: int) -> Quantity | None:
-        quantity = self._parse(row, col)
+        if row < self._table.header_rows or col < self._table.header_cols:
+            return None
+        quantity = parse_quantity(self._rows[row][col], col in self._commas)
         return quantity and self._complete(quantity, row, col, self._row_label(row))
 
-    def read_all(self) -> dict[tuple[int, int], Quantity]:
-        table, found = self._table, {}
-        cols = range(table.header_cols, table.grid.width)
-        group_rows, starts_at = set(table.group_rows), table.grid.starts_at
-        for row in table.body_rows:
+    def read_all(self, rows: Iterable[int], cols: Sequence[int]) -> dict[tuple[int, int], Quantity]:
+        found = {}
+        rich, commas = self._table.grid.rich, self._commas
+        for row in rows:
             texts, across = self._rows[row], None
-            for col in () if row in group_rows else cols:
-                if texts[col] and (quantity := self._parse(row, col)) and starts_at(row, col):
-                    across = across or self._row_label(row)
-                    found[row, col] = self._complete(quantity, row, col, across)
+            for col in cols:
+                if texts[col] and (quantity := parse_quantity(texts[col], col in commas)):
+                    slot = row, col
+                    if slot not in rich or self._table.grid.starts_at(row, col):
+                        across = across or self._row_label(row)
+                        found[slot] = self._complete(quantity, row, col, across)
         return found
 
     def read_labels(self, col: int) -> Iterator[tuple[tuple[int, int], Quantity]]:
         """The quantities in a column of row headers."""
         for row in self._table.body_rows:
-            if (quantity := self._parse(row, col)) and self._table.grid.starts_at(row, col):
+            quantity = parse_quantity(self._rows[row][col], col in self._commas)
+            if quantity and self._table.grid.starts_at(row, col):
                 yield (row, col), self._complete(quantity, row, col, NOTHING)
 
-    def _parse(self, row: int, col: int) -> Quantity | None:
-        text = self._rows[row][col]
-        quantity = parse_quantity(text, col in self._commas)
-        if quantity and quantity.unit in _LETTER_UNITS and self._ends_in_group(text):
-            quantity.set_unit(None)
-        if quantity and quantity.value and text[0] == "(" and self._is_loss(row, col):
-            quantity.value = -quantity.value
-        return quantity
-
     def _complete(self, quantity: Quantity, row: int, col: int, across: Label) -> Quantity:
-        down = self._column_labels[col]
+        text, down = self._rows[row][col], self._column_labels[col]
+        if quantity.unit in _LETTER_UNITS and self._ends_in_group(text):
+            quantity.set_unit(None)
+        if text[0] == "(" and quantity.value and self._is_loss(row, col):
+            quantity.value = -quantity.value
         if quantity.aside is not None:
             self._explain_aside(quantity, row, across, down)
-        if quantity.unit is None and quantity.percent is None and quantity.denominator is None:
+        is_bare = (
+            quantity.unit is None and quantity.percent is None and quantity.denominator is None
+        )
+        if is_bare and not (across is down is NOTHING):
             _inherit_unit(quantity, across, down)
         return quantity
 

@@ -16,9 +16,13 @@ from tabsearch.table.numbers import needs_decimal_comma, split_numbers, to_float
 from tabsearch.table.units import Unit
 
 MAX_LENGTH = 120  # Longer cells are prose.
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,19})(?:\.\d+)?").fullmatch
-_COULD_START = re.compile(r"(?:[\W_]{0,6}|[A-Za-z .$]{2,15}[$ ])\.?\d").match
-_DECADE = re.compile(r"(?:1\d|20)\d0s").match
+_PLAIN_NUMBER = r"-?(?:[1-9]\d{0,2}+(?:(?:,\d{3}){1,6}+|\d{0,17}+)|0)(?:\.\d++)?\Z"
+_DECADE_OR_DATE = r"(?:1\d|20)\d0s|\d\d++[-/]\d\d?[-/]\d\d++\Z"
+# One pass tells the commonest cells apart: plain numbers, and words.
+_START = re.compile(
+    rf"(?P<plain>{_PLAIN_NUMBER})"
+    rf"|(?!{_DECADE_OR_DATE})(?:[\W_]{{0,6}}|[A-Za-z .$]{{2,15}}[$ ])\.?\d"
+).match
 _PADDED = re.compile(r"0\d+").fullmatch
 _WHOLE = re.compile(r"\d+(?:,\d{3})*").fullmatch
 is_year = re.compile(r"(?:1[89]|20)\d\d").fullmatch
@@ -49,12 +53,11 @@ class Quantity:
 
 def parse_quantity(text: str, decimal_comma: bool | None = None) -> Quantity | None:
     """None for a text that is no quantity. By default the text itself decides the decimal mark."""
-    if len(text) > MAX_LENGTH:
+    start = _START(text)
+    if not start or len(text) > MAX_LENGTH:
         return None
-    if not decimal_comma and _PLAIN_NUMBER(text):
-        return Quantity(float(text))
-    if not _COULD_START(text) or _DECADE(text):
-        return None
+    if start["plain"] and not decimal_comma:
+        return Quantity(float(text.replace(",", "")))
     if decimal_comma is None:
         decimal_comma = needs_decimal_comma(text)
     parts = split_numbers(text, decimal_comma)

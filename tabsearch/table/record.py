@@ -1,13 +1,15 @@
 """A table as plain JSON values, and back."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from functools import cache
 from typing import Any
 
 from tabsearch.table.grid import Cell, Grid, Markup
 from tabsearch.table.table import Context, Table
 
 Record = dict[str, Any]
+
+_markup = cache(Markup)  # Calling a flag's class is slow.
 
 
 def to_record(table: Table) -> Record:
@@ -53,7 +55,8 @@ def describe(table: Table) -> Record:
         "origin": {"rows": list(table.origin_rows), "columns": list(table.origin_cols)},
         "cells": [_describe_cell(cell) for cell in table.grid.rich_cells() if _shows(cell)],
         "quantities": [
-            {"row": row, "col": col, **asdict(quantity)}
+            {"row": row, "col": col}
+            | {name: getattr(quantity, name) for name in quantity.__slots__}
             for (row, col), quantity in table.quantities.items()
         ],
     }
@@ -75,12 +78,11 @@ def _describe_cell(cell: Cell) -> Record:
 
 
 def _cell_to_list(cell: Cell) -> list[Any]:
-    place = [cell.row, cell.col, cell.text, cell.row_span, cell.col_span]
-    return [*place, cell.marks, cell.indent, int(cell.markup), list(map(to_record, cell.nested))]
+    fields = [cell.row, cell.col, cell.text, cell.row_span, cell.col_span, cell.marks, cell.indent]
+    return [*fields, int(cell.markup), list(map(to_record, cell.nested)) if cell.nested else ()]
 
 
 def _cell_from_list(fields: Sequence[Any]) -> Cell:
-    *plain, markup, nested = fields
-    cell = Cell(*plain)
-    cell.markup, cell.nested = Markup(markup), tuple(map(from_record, nested))
-    return cell
+    row, col, text, row_span, col_span, marks, indent, markup, records = fields
+    nested = tuple(map(from_record, records)) if records else ()
+    return Cell(row, col, text, row_span, col_span, marks, indent, _markup(markup), nested)

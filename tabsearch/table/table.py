@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from tabsearch.table.quantities import QuantityReader
     from tabsearch.table.quantity import Quantity
 
+BLOCK_CELLS = 4000
 _ROWS_IN_NOTEBOOK = 100
 
 
@@ -64,9 +65,22 @@ class Table:
         self.origin_rows = self.origin_rows or range(self.grid.height)
         self.origin_cols = self.origin_cols or range(self.grid.width)
 
+    def __repr__(self) -> str:
+        size = f"{self.grid.height} × {self.grid.width}"
+        return f"<Table {' '.join(filter(None, [self.id, size]))} {self.caption[:80]!r}>"
+
     @property
     def body_rows(self) -> range:
         return range(self.header_rows, self.grid.height)
+
+    @property
+    def data_rows(self) -> list[int]:
+        """The body without its group labels."""
+        return [row for row in self.body_rows if row not in self._group_rows]
+
+    @property
+    def data_cols(self) -> range:
+        return range(self.header_cols, self.grid.width)
 
     @cached_property
     def column_headings(self) -> list[Heading | None]:
@@ -97,16 +111,18 @@ class Table:
 
     def nested(self) -> Iterator[tuple[Cell, Table]]:
         """The tables directly inside this one, each with the cell that holds it."""
-        for cell in self.grid.rich_cells():
+        for cell in self.grid.nesting_cells():
             for table in cell.nested:
                 yield cell, table
 
     def decimal_comma_columns(self) -> Sequence[int]:
         """`decimal_commas` if that is set, or else what all the rows show."""
+        return self._found_decimal_commas if self.decimal_commas is None else self.decimal_commas
+
+    @cached_property
+    def _found_decimal_commas(self) -> Sequence[int]:
         from tabsearch.table.quantities import find_decimal_commas
 
-        if self.decimal_commas is not None:
-            return self.decimal_commas
         return find_decimal_commas(self.grid.rows[self.header_rows :])
 
     @cached_property
@@ -117,20 +133,24 @@ class Table:
         return QuantityReader(self)
 
     def quantity(self, row: int, col: int) -> Quantity | None:
-        """The quantity of the body cell that covers a slot. It reads no other cell."""
-        if row < self.header_rows or col < self.header_cols or row in self._group_rows:
+        """The quantity of the body cell that covers a slot."""
+        if row in self._group_rows:
             return None
         if merged := self.grid.rich.get((row, col)):
             row, col = merged.row, merged.col
-        if "quantities" in self.__dict__:
-            return self.quantities.get((row, col))
-        is_header = row < self.header_rows or col < self.header_cols
-        return None if is_header else self.quantity_reader.read(row, col)
+        if self._is_long:
+            return self.quantity_reader.read(row, col)
+        return self.quantities.get((row, col))
+
+    @cached_property
+    def _is_long(self) -> bool:
+        """A short table's quantities are read once, for all who ask. A long one's are not kept."""
+        return self.grid.height * self.grid.width > BLOCK_CELLS
 
     @cached_property
     def quantities(self) -> dict[tuple[int, int], Quantity]:
         """Every body cell's quantity, under the cell's top left slot."""
-        return self.quantity_reader.read_all()
+        return self.quantity_reader.read_all(self.data_rows, self.data_cols)
 
     def to_pandas(self) -> pd.DataFrame:
         """The body, with column and row paths as its indexes: a MultiIndex where they nest."""

@@ -20,6 +20,7 @@ UNIT_CLASSES = {
     "pressure": "pressure",
 }
 MAGNITUDES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+SIZE_MARGIN = 0.05  # Covers the rounding in the sizes of units.
 _MAX_UNIT_LENGTH = 40
 
 
@@ -32,6 +33,11 @@ class Unit(NamedTuple):
     @property
     def unit_class(self) -> str:
         return UNIT_CLASSES.get(self.dimension, "other")
+
+    @property
+    def has_offset(self) -> bool:
+        """Whether its zero may not be that of the other units of its dimension."""
+        return self.dimension == "temperature"
 
 
 class _Factor(NamedTuple):
@@ -64,6 +70,7 @@ _COUNTABLES = ("cell", "beat", "breath", "copies", "time", "count")
 _BEGINNINGS = {
     name[:4] for name in (*_FOLDED, *_COUNTABLES, *MAGNITUDES, "square", "cubic", "unit")
 }
+_SHORT_BEGINNINGS = {f"{name}s"[:3] for name in _BEGINNINGS}
 _FACTOR = re.compile(
     r" ?(?P<joint>/|per |[·*×.]|) ?(?P<multiple>\d[\d.]*)? ?"
     r"(?P<name>cmH2O|[a-zA-Z](?:[a-zA-Z_.]*_)[\w$]+|y[./]o|US\$|[°µ]?[^\W\d_]+|[%‰°$€£¥₹])"
@@ -102,6 +109,8 @@ def parse_unit(text: str) -> Unit | None:
     text = plain_signs(text).rstrip(".").replace("° ", "°").replace("µ ", "µ")
     if text in _EXACT:
         return _EXACT[text]
+    if len(text) > 2 and text[:3].isalpha() and text[:3].lower() not in _SHORT_BEGINNINGS:
+        return None
     text = _TWO_WORDS.sub(lambda words: re.sub("[ -]", "_", words[0]), text)
     for pattern, replacement in _RESPELLINGS:
         text = pattern.sub(replacement, text)

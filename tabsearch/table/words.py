@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 import Stemmer
 
@@ -19,12 +20,12 @@ _THOUSANDS_COMMA = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _DECIMAL_MARK = re.compile(r"[,·](?<=\d.)(?=\d)")
 # Chinese and Japanese have no spaces, so each character is a term.
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
-_TERM = re.compile(rf"[0-9]+(?:\.[0-9]+)?|[^\W_{_IDEOGRAPHS}]{{1,{_MAX_TERM_LENGTH}}}|[^\W_]|\n")
+_TERM = re.compile(rf"[0-9]+(?:\.[0-9]+)?|[^\W_{_IDEOGRAPHS}]{{1,{_MAX_TERM_LENGTH}}}|[^\W_]")
 
 
 class _PerThread(threading.local):
     def __init__(self) -> None:
-        self.stemmer = Stemmer.Stemmer("english", 50_000)
+        self.stemmer = Stemmer.Stemmer("english", maxCacheSize=0)
 
 
 _local = _PerThread()
@@ -37,17 +38,33 @@ def fold(text: str) -> str:
     return _ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold()
 
 
-def _terms_and_line_ends(text: str) -> list[str]:
-    # "1,200.5" and "0·05" are one term each, as 1200.5 and 0.05.
-    words = _TERM.findall(_DECIMAL_MARK.sub(".", _THOUSANDS_COMMA.sub("", fold(text))))
-    return _local.stemmer.stemWords([word for word in words if word not in _STOP_WORDS])
+@lru_cache(maxsize=1 << 16)
+def _word_terms(word: str) -> tuple[str, ...]:
+    """The terms of a text without spaces."""
+    if word.isdigit() and word.isascii():
+        return (word,)
+    word = fold(word)
+    if word.isalpha() and word.isascii() and len(word) <= _MAX_TERM_LENGTH:
+        return () if word in _STOP_WORDS else (_local.stemmer.stemWord(word),)
+    if "," in word or "·" in word:  # "1,200.5" and "0·05" are one term each, as 1200.5 and 0.05.
+        word = _DECIMAL_MARK.sub(".", _THOUSANDS_COMMA.sub("", word))
+    parts = [part for part in _TERM.findall(word) if part not in _STOP_WORDS]
+    return tuple(_local.stemmer.stemWords(parts))
 
 
 def terms(text: str) -> list[str]:
     """The stemmed words and the numbers of a text, without stop words."""
-    return _terms_and_line_ends(text.replace(END, " "))
+    found: list[str] = []
+    for word in text.split():
+        found += _word_terms(word)
+    return found
 
 
 def terms_of_each(texts: Iterable[str]) -> list[str]:
-    """The terms of many texts in one quick pass, with `END` between one text's and the next's."""
-    return _terms_and_line_ends(END.join([text.replace(END, " ") for text in texts]))
+    """The terms of many texts, with `END` between one text's and the next's."""
+    found: list[str] = []
+    for text in texts:
+        for word in text.split():
+            found += _word_terms(word)
+        found.append(END)
+    return found[:-1]

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 from functools import lru_cache
+from itertools import chain, count, product
+from string import ascii_letters
 from struct import Struct
 from zlib import crc32
 
@@ -25,7 +27,7 @@ UNIT = re.compile(
     re.IGNORECASE,
 )
 
-_NINES = str.maketrans("012345678", "9" * 9)
+_NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _YEAR = "0000"  # No other text keeps a zero.
 _LONGEST = 200
 _WORD = re.compile(r"[^\W\d_]+")
@@ -37,8 +39,8 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _IDENTIFIER = re.compile(r"[a-z][A-Z_.]|[A-Z]_")
-_SHAPE_RUN = re.compile(r"(?<=a)a+|(?<=A)A+")
-_LETTERS = str.maketrans("bcdefghijklmnopqrstuvwxyzBCDEFGHIJKLMNOPQRSTUVWXYZ", "a" * 25 + "A" * 25)
+_SHAPE_RUN = re.compile(r"a(?<=aa)a*|A(?<=AA)A*")
+_LETTERS = bytes.maketrans(ascii_letters.encode(), b"a" * 26 + b"A" * 26)
 
 
 class Kind(IntEnum):
@@ -66,9 +68,10 @@ class Style(IntFlag):
 
 
 _STYLE_BITS = 13
-_TEXT_TRAITS = len(Kind) + 11
-_RECORD = Struct(f"<{_TEXT_TRAITS}B{TOKENS}H")
-_RECORD_TYPE = np.dtype([("traits", "u1", _TEXT_TRAITS), ("tokens", "<u2", TOKENS)])
+_FLAGS = 10
+_RECORD = Struct(f"<{len(Kind)}s{_FLAGS}?B{TOKENS}H")
+_RECORD_TYPE = np.dtype([("traits", "u1", len(Kind) + _FLAGS + 1), ("tokens", "<u2", TOKENS)])
+_ONE_HOT = [bytes(kind is other for other in Kind) for kind in Kind]
 _STYLE_TRAITS = np.arange(1 << _STYLE_BITS)[:, None] >> np.arange(_STYLE_BITS) & 1
 _STYLE_TRAITS = _STYLE_TRAITS.astype(np.float32)
 
@@ -84,13 +87,16 @@ class Cells:
 
     @classmethod
     def encode(cls, texts: list[list[str]], styles: np.ndarray) -> Cells:
-        distinct = {"": 0}
-        identity = np.array([[distinct.setdefault(t, len(distinct)) for t in row] for row in texts])
+        slots = list(chain.from_iterable(texts))
+        distinct = dict(zip(dict.fromkeys(["", *slots]), count()))
+        identity = np.fromiter(map(distinct.get, slots), int).reshape(styles.shape)
         records = np.frombuffer(b"".join(map(_record, map(pattern, distinct))), _RECORD_TYPE)
-        counts = [int(t) if len(t) < 5 and t.isdecimal() else math.nan for t in distinct]
-        text_traits = records["traits"] * np.float32(1 / 255)
-        traits = np.concatenate([text_traits[identity], _STYLE_TRAITS[styles]], axis=2)
-        return cls(traits, records["tokens"][identity], identity, np.array(counts)[identity])
+        counts = np.array([int(t) if len(t) < 5 and t.isdecimal() else math.nan for t in distinct])
+        by_text = records["traits"].astype(np.float32)
+        by_text[:, -1] *= np.float32(1 / 255)
+        traits = [by_text.take(identity, axis=0), _STYLE_TRAITS.take(styles, axis=0)]
+        tokens = records["tokens"].take(identity, axis=0)
+        return cls(np.concatenate(traits, axis=2), tokens, identity, counts[identity])
 
     def pick(self, rows: np.ndarray, cols: np.ndarray) -> Cells:
         """The slots at two index arrays, which are broadcast together."""
@@ -100,7 +106,7 @@ class Cells:
 
 def styles_of(grid: Grid, rows: Sequence[int], cols: Sequence[int]) -> np.ndarray:
     styles = [0] * (len(rows) * len(cols))
-    slots = [(row, col) for row in rows for col in cols] if grid.rich else []
+    slots = list(product(rows, cols)) if grid.rich else []
     for n, cell in enumerate(map(grid.rich.get, slots)):
         if cell is None:
             continue
@@ -118,7 +124,16 @@ def pattern(text: str) -> str:
     """The text with its digits blurred, so that most numbers are encoded only once."""
     if len(text) == 4 and text.isdecimal() and "1800" <= text <= "2100":
         return _YEAR
-    return text[:_LONGEST].translate(_NINES)
+    return _translated(text[:_LONGEST], _NINES)
+
+
+def _translated(text: str, ascii_table: bytes) -> str:
+    """Several times as quick as `str.translate`."""
+    return (
+        text.encode("utf-8", "surrogatepass")
+        .translate(ascii_table)
+        .decode("utf-8", "surrogatepass")
+    )
 
 
 def kind_of(text: str) -> Kind:
@@ -164,8 +179,6 @@ def _kind(text: str) -> Kind:
 def _record(text: str) -> bytes:
     if not text:
         return bytes(_RECORD.size)
-    kinds = [0] * len(Kind)
-    kinds[_kind(text)] = 255
     is_short, is_spaced = len(text) < 32, " " in text
     flags = (
         "9" in text,
@@ -180,11 +193,12 @@ def _record(text: str) -> bytes:
         "://" in text or (not is_spaced and "@" in text),
     )
     length = int(255 * math.log(len(text), _LONGEST))
-    shape = _SHAPE_RUN.sub("", text[:16].translate(_LETTERS))[:8]
+    shape = _SHAPE_RUN.sub("", _translated(text[:16], _LETTERS))[:8]
     words = _WORD.findall(text[:60].lower())
-    tokens = [_token(f" {shape}"), *((_token(words[0]), _token(words[-1])) if words else (0, 0))]
-    return _RECORD.pack(*kinds, *(255 if flag else 0 for flag in flags), length, *tokens)
+    first, last = (_token(words[0]), _token(words[-1])) if words else (0, 0)
+    return _RECORD.pack(_ONE_HOT[_kind(text)], *flags, length, _token(f" {shape}"), first, last)
 
 
+@lru_cache(maxsize=1 << 14)
 def _token(word: str) -> int:
     return 1 + crc32(word[:9].encode(errors="replace")) % (BUCKETS - 1)

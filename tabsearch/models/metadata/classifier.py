@@ -23,7 +23,7 @@ from tabsearch.models.metadata.decode import (
     sheet_moves,
 )
 from tabsearch.models.metadata.lines import column_lines, row_lines, viewed_columns
-from tabsearch.models.metadata.rows import is_label, lay_out, rows_to_read
+from tabsearch.models.metadata.rows import count_texts, is_label, lay_out, rows_to_read
 from tabsearch.models.metadata.sheets import is_prose, side_by_side
 from tabsearch.table import Grid, Table
 from tabsearch.table.layout import Layout, filled_rows, finish
@@ -120,8 +120,7 @@ class Classifier:
     def _with_nested_classified(self, raw: Table) -> Table:
         finished = {
             id(cell): replace(cell, nested=tuple(t for n in cell.nested for t in self.classify(n)))
-            for slot, cell in raw.grid.rich.items()
-            if cell.nested and slot == (cell.row, cell.col)
+            for cell in raw.grid.nesting_cells()
         }
         if not finished:
             return raw
@@ -131,12 +130,12 @@ class Classifier:
 
 def _rule_out(scores: list[list[float]], grid: Grid, rows: list[int]) -> None:
     """Forbids the roles that would hide a row's values or its nested tables."""
-    holds_tables = {cell.row for cell in grid.rich.values() if cell.nested}
+    holds_tables = {cell.row for cell in grid.nesting_cells()}
     for row, score in zip(rows, scores, strict=True):
         texts = grid.rows[row]
         if row in holds_tables or not is_label(texts):
             score[DATA], score[GROUP] = max(score[DATA], score[GROUP]), -np.inf
-            if row in holds_tables or len(set(texts) - {""}) > _MOST_TEXTS_IN_PROSE:
+            if row in holds_tables or count_texts(texts) > _MOST_TEXTS_IN_PROSE:
                 score[TITLE] = score[NOTE] = -np.inf
 
 

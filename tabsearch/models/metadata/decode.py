@@ -58,7 +58,15 @@ def sheet_moves(below_gap: bool, has_values: bool, is_list: bool) -> Moves:
 
 
 def best_roles(scores: list[list[float]], moves: Sequence[Moves]) -> list[int]:
-    """Viterbi's algorithm over each row's logits, and the moves that lead into that row."""
+    """The best path through each row's logits, by the moves that lead into that row."""
+    roles = [row.index(max(row)) for row in scores]
+    steps = zip([TITLE, *roles], roles, moves, strict=False)
+    if _ENDINGS.get(roles[-1]) == 0 and all((last, 0) in ways[role] for last, role, ways in steps):
+        return roles  # Each row has its best role, and no move costs anything.
+    return _viterbi(scores, moves)
+
+
+def _viterbi(scores: list[list[float]], moves: Sequence[Moves]) -> list[int]:
     totals = [0.0 if role == TITLE else -math.inf for role in Role]
     trail = []
     for row, ways in zip(scores, moves, strict=True):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -67,33 +68,33 @@ def column_lines(
 
 
 def _lines(cells: Cells, extras: np.ndarray) -> Lines:
-    filled = cells.identity > 0
-    size = filled.sum(axis=1)
-    line = np.arange(len(filled))
-    order = np.argsort(~filled, axis=1, kind="stable")  # The filled slots first.
-    first, last = order[:, 0], order[line, size - 1]
-    weights = filled.astype(np.float32)
-    rest = weights.copy()
-    rest[line, first] = 0
+    # What is one number a line is worked out in lists, since each call to numpy costs as much.
+    texts = cells.identity.tolist()
+    slots = [[slot for slot, text in enumerate(line) if text] for line in texts]
+    ends = [(own[0], own[-1]) if own else (0, len(texts[0]) - 1) for own in slots]
+    line = np.arange(len(texts))[:, None]
+    filled = np.sign(cells.identity, dtype=np.float32)
+    rest = filled * (filled.cumsum(axis=1) > 1)
     traits = cells.traits
-    after, before = _surroundings(traits, weights)
+    after, before = _surroundings(traits, filled)
     features = [
-        traits[line, first],
-        traits[line, last],
+        traits[line, ends].reshape(len(texts), -1),
         _mean(traits, rest),
-        _mean(np.abs(traits - after.traits), weights * (after.filled > 0)),
-        _mean(np.abs(traits - before.traits), weights * (before.filled > 0)),
-        _mean(_likenesses(cells), weights),
-        _occupancy(weights, after.filled, before.filled),
-        _extent(cells, size, first, last),
+        _mean(np.abs(traits - after.traits), filled * np.sign(after.filled)),
+        _mean(np.abs(traits - before.traits), filled * np.sign(before.filled)),
+        _mean(_likenesses(cells), filled),
+        _occupancy(filled, after.filled, before.filled),
+        _extent(texts, ends),
         extras,
     ]
-    # A line with few cells repeats them, so that every line has as many tokens.
-    read = 1 + np.arange(-1, _READ_CELLS - 1) % np.maximum(size - 1, 1)[:, None]
-    read[:, 0] = 0
-    slots = order[line[:, None], np.minimum(read, size[:, None] - 1)]
-    tokens = cells.tokens[line[:, None], slots]
-    return Lines(np.concatenate(features, axis=1, dtype=np.float32), tokens)
+    read = [_read_slots(own or [last]) for own, (_, last) in zip(slots, ends, strict=True)]
+    return Lines(np.concatenate(features, axis=1), cells.tokens[line, read])
+
+
+def _read_slots(filled: list[int]) -> list[int]:
+    """A line with few cells repeats them, so that every line has as many tokens."""
+    others = filled[1:_READ_CELLS] or filled
+    return (filled[:1] + others * _READ_CELLS)[:_READ_CELLS]
 
 
 def _mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -117,15 +118,14 @@ def _surroundings(traits: np.ndarray, filled: np.ndarray) -> tuple[_Surrounding,
     sums = pairs[:-2] + pairs[2:]  # Of _REACH lines, starting at each.
     means = sums[..., :-1] / np.maximum(sums[..., -1:], 1)
     after, before = slice(_REACH + 1, None), slice(height)
-    return _Surrounding(means[after], sums[after, :, -1]), _Surrounding(
-        means[before], sums[before, :, -1]
-    )
+    counts = sums[..., -1]
+    return _Surrounding(means[after], counts[after]), _Surrounding(means[before], counts[before])
 
 
 def _likenesses(cells: Cells) -> np.ndarray:
     """How each cell repeats or continues its neighbours."""
     text, shape, count = cells.identity, cells.tokens[..., 0], cells.count
-    likeness = np.zeros((*text.shape, 14), np.float32)
+    likeness = np.zeros((*text.shape, 14), bool)
     likeness[:-1, :, 0] = likeness[1:, :, 1] = text[:-1] == text[1:]
     likeness[:-1, :, 2] = likeness[1:, :, 3] = shape[:-1] == shape[1:]
     likeness[:-2, :, 4] = text[:-2] == text[2:]
@@ -139,7 +139,7 @@ def _likenesses(cells: Cells) -> np.ndarray:
     likeness[1:, :, 10] = text[1:] == text[0]
     likeness[1:, 1:, 11] = likeness[:-1, 1:, 12] = repeats[:-1] > repeats[1:]  # Splits a span.
     likeness[:-2, :, 13] = shape[:-2] == shape[2:]
-    return likeness
+    return likeness.astype(np.float32)
 
 
 def _occupancy(filled: np.ndarray, after: np.ndarray, before: np.ndarray) -> np.ndarray:
@@ -152,19 +152,21 @@ def _occupancy(filled: np.ndarray, after: np.ndarray, before: np.ndarray) -> np.
     return np.concatenate([_mean(others, filled), _mean(others, blank), others[:, 0]], axis=1)
 
 
-def _extent(cells: Cells, size: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+def _extent(texts: list[list[int]], ends: list[tuple[int, int]]) -> np.ndarray:
     """How much a line holds, where that starts and ends, and where the line itself stands."""
-    height, width = cells.identity.shape
-    ordered = np.sort(cells.identity, axis=1)
-    distinct = (ordered[:, 1:] != ordered[:, :-1]).sum(axis=1) + (ordered[:, 0] > 0)
-    place = np.arange(height)
-    extent = np.zeros((16, height), np.float32)
-    extent[0], extent[1], extent[2] = size / width, first == 0, (last + 1) / width
-    extent[3], extent[4], extent[5] = distinct == 1, distinct == 2, distinct / np.maximum(size, 1)
-    extent[6], extent[7], extent[8] = 1 / np.maximum(size, 1), 1 / width, 1 / (first + 1)
-    extent[9, :-1] = extent[10, 1:] = np.sign(first[1:] - first[:-1])
-    extent[11], extent[12] = 1 / (place + 1), 1 / (height - place)
-    extent[13] = 1 / (1 + np.cumsum(distinct > 1))
-    extent[14] = 1 / (1 + np.cumsum(distinct[::-1] > 1)[::-1])
-    extent[15, 0] = 1
-    return extent.T
+    height, width = len(texts), len(texts[0])
+    distinct = [len(set(line)) - (0 in line) for line in texts]
+    firsts = [first for first, _ in ends]
+    steps = [0, *((below > above) - (below < above) for above, below in pairwise(firsts)), 0]
+    full_above, full_below = 0, sum(count > 1 for count in distinct)
+    extent: list[float] = []
+    for place, (line, count, (first, last)) in enumerate(zip(texts, distinct, ends, strict=True)):
+        size = width - line.count(0)
+        full_above += count > 1
+        extent += (size / width, first == 0, (last + 1) / width)
+        extent += (count == 1, count == 2, count / (size or 1))
+        extent += (1 / (size or 1), 1 / width, 1 / (first + 1), steps[place + 1], steps[place])
+        extent += (1 / (place + 1), 1 / (height - place))
+        extent += (1 / (1 + full_above), 1 / (1 + full_below), place == 0)
+        full_below -= count > 1
+    return np.array(extent, np.float32).reshape(height, -1)

@@ -35,10 +35,15 @@ def rows_to_read(grid: Grid, rows: list[int]) -> list[int]:
     return sorted({*range(_HEAD), *around.tolist(), *range(len(rows) - _TAIL, len(rows))})
 
 
+def count_texts(texts: list[str]) -> int:
+    """How many different texts a row holds."""
+    distinct = set(texts)
+    return len(distinct) - ("" in distinct)
+
+
 def is_label(texts: list[str]) -> bool:
     """Whether a row holds one text and has room for more."""
-    distinct = set(texts)
-    return len(distinct) - ("" in distinct) == 1 and len(texts) > 1
+    return count_texts(texts) == 1 and len(texts) > 1
 
 
 def lay_out(grid: Grid, rows: list[int], read: list[int], roles: list[int]) -> list[Layout]:
@@ -125,9 +130,9 @@ def _joined(grid: Grid, layouts: list[Layout]) -> Iterator[Layout]:
 
 
 def _drop_repeated_headers(grid: Grid, layout: Layout) -> None:
-    headers = [grid.rows[row] for row in layout.headers if len(set(grid.rows[row]) - {""}) > 1]
+    headers = [grid.rows[row] for row in layout.headers if count_texts(grid.rows[row]) > 1]
     repeats = {row for row in layout.body if grid.rows[row] in headers}
-    repeats -= {cell.row for cell in grid.rich.values() if cell.nested} if repeats else set()
+    repeats -= {cell.row for cell in grid.nesting_cells()} if repeats else set()
     if repeats and len(repeats) < len(layout.body):
         layout.body = [row for row in layout.body if row not in repeats]
 
