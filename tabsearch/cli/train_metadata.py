@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tabsearch.cli.terminal import counted, defused, say
 from tabsearch.errors import NotFoundError, UnreadableError, UsageError
+from tabsearch.extras import require
 
 if TYPE_CHECKING:
     from tabsearch.indexer.readers import Part
@@ -41,15 +43,11 @@ def train_metadata(
     ] = False,
 ) -> None:
     """Train the classifier that finds titles, headers and notes."""
-    from tempfile import TemporaryDirectory
-
+    require("train", "torch", "sklearn")
     from tabsearch.models.metadata.network import SHIPPED_WEIGHTS, Model
+    from tabsearch.models.metadata.training.comparison import QUESTIONS
+    from tabsearch.models.metadata.training.trainer import Trainer
 
-    try:
-        from tabsearch.models.metadata.training.comparison import QUESTIONS
-        from tabsearch.models.metadata.training.trainer import Trainer
-    except ModuleNotFoundError as error:
-        raise UsageError(f"training needs {error.name}: pip install 'tabsearch[train]'") from error
     if out.is_dir() or not out.parent.is_dir():
         raise UsageError(f"--out must name a file in a folder that exists, not {out}")
     examples = [example for folder in folders for example in _read_folder(folder)]

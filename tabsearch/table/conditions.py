@@ -21,6 +21,7 @@ from tabsearch.table.units import (
     SIZE_MARGIN,
     Unit,
     convert,
+    magnitude,
     parse_unit,
     plain_signs,
 )
@@ -29,11 +30,22 @@ __all__ = ["Condition", "parse_condition", "quantity_terms"]
 
 MAX_LENGTH = 200
 MAX_WORDS = 12
+_LARGEST = 1e100  # So that no scale or unit makes a limit infinite.
 _EXAMPLES = '"overall survival > 1 year", "age between 50 and 65" or "nausea >= 10%"'
 _BETWEEN = re.compile(r"(.*)\bbetween (.+?) and (.+)", re.IGNORECASE | re.DOTALL)
-_COMPARISON = re.compile(r"(.*[^<>=!])(>=|<=|==|[<>=≤≥])([^<>=≤≥]+)", re.DOTALL)
+_COMPARISON = re.compile(r"(.*[^<>=!])(>=|<=|==|=>|=<|[<>=≤≥])([^<>=≤≥]+)", re.DOTALL)
+_OPERATORS = {
+    **dict.fromkeys((">", "over", "above", "more than", "greater than"), ">"),
+    **dict.fromkeys(("<", "under", "below", "less than", "fewer than"), "<"),
+    **dict.fromkeys((">=", "=>", "≥", "at least"), ">="),
+    **dict.fromkeys(("<=", "=<", "≤", "at most"), "<="),
+    **dict.fromkeys(("=", "=="), "="),
+}
+_IN_WORDS = re.compile(rf"(.*) ({'|'.join(_OPERATORS)}) (.+)", re.IGNORECASE | re.ASCII)
+_NOT_A_UNIT = re.compile(r" ?\b(?:old|of age|patients|participants|subjects|people|cases)$")
 _SIGN = re.compile(rf"([-+]?) ?([{CURRENCY_SIGNS}]?) ?([-+]?)")
-_MAGNITUDE = re.compile(rf"({'|'.join(MAGNITUDES)})\b ?", re.IGNORECASE | re.ASCII)
+_MAGNITUDE = re.compile(rf"((?i:{'|'.join(MAGNITUDES)})|k|bn)\b ?", re.ASCII)
+_MONEY_MAGNITUDE = re.compile(r"(k|mn?|b)$", re.IGNORECASE | re.ASCII)
 _SECOND_CONDITION = re.compile(r"[<>=≤≥].*\d.* (?:and|or) ", re.IGNORECASE)
 _OPTIONAL_WORDS = words_of("value")  # The column of a "p value" is often just "p".
 
@@ -110,15 +122,15 @@ def _parse(text: str) -> tuple[str, Interval, Unit | None]:
         raise ValueError("give each comparison as a condition of its own")
     if between := _BETWEEN.fullmatch(text):
         return between[1], *_parse_ends(between[2], between[3])
-    comparison = _COMPARISON.fullmatch(text)
+    comparison = _COMPARISON.fullmatch(text) or _IN_WORDS.fullmatch(text)
     if not comparison:
         raise ValueError("it needs an attribute, one of < <= = >= > or between, and a number")
-    attribute, operator, amount = comparison.groups()
+    attribute, operator, amount = comparison[1], _OPERATORS[comparison[2].lower()], comparison[3]
     if re.match(r"[-\d. ]+[<>≤≥]", attribute):
         raise ValueError("two limits are written with between")
     number, scale, unit = _parse_amount(amount)
-    low = -math.inf if operator[0] in "<≤" else number * scale
-    high = math.inf if operator[0] in ">≥" else number * scale
+    low = -math.inf if operator[0] == "<" else number * scale
+    high = math.inf if operator[0] == ">" else number * scale
     return attribute, Interval(low, high, operator == ">", operator == "<"), unit
 
 
@@ -143,12 +155,12 @@ def _parse_amount(text: str) -> tuple[float, float, Unit | None]:
     decimal_comma = needs_decimal_comma(text)
     parts = split_numbers(text, decimal_comma)
     sign = _SIGN.fullmatch(plain_signs(parts[0]))
-    if len(parts) != 3 or not sign or math.isinf(number := to_float(parts[1], decimal_comma)):
+    if len(parts) != 3 or not sign or (number := to_float(parts[1], decimal_comma)) > _LARGEST:
         raise ValueError(f"{text!r} is not one number")
-    after, scale = plain_signs(parts[2]), 1.0
-    if magnitude := _MAGNITUDE.match(after):
-        after, scale = after[magnitude.end() :], MAGNITUDES[magnitude[1].lower()]
-    name = sign[2] + after
+    after, scale = _NOT_A_UNIT.sub("", plain_signs(parts[2])), 1.0
+    if word := (sign[2] and _MONEY_MAGNITUDE.match(after)) or _MAGNITUDE.match(after):
+        after, scale = after[word.end() :], magnitude(word[1])
+    name = sign[2] + ("°" + after if after in ("C", "F") else after)
     unit = parse_unit(name) or parse_unit(name.lower())
     if name and not unit:
         raise ValueError(f"{name!r} is not a known unit")

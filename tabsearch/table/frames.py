@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
+from tabsearch.extras import require
 from tabsearch.table.grid import Cell, Grid
 from tabsearch.table.quantity import Quantity, is_year, parse_quantity
 from tabsearch.table.table import Table
@@ -22,8 +23,7 @@ _LARGEST_EXACT = 2**53
 def to_pandas(table: Table) -> pd.DataFrame:
     """Column and row paths become the two indexes. Columns of bare numbers become numeric."""
     pandas = _import_pandas()
-    rows = sorted(set(table.body_rows) - set(table.group_rows))
-    cols = range(table.header_cols, table.grid.width)
+    rows, cols = table.data_rows, table.data_cols
     commas = table.decimal_comma_columns()
     data = {col: _column([table.grid.rows[r][col] for r in rows], col in commas) for col in cols}
     frame = pandas.DataFrame(data, index=range(len(rows)))
@@ -57,10 +57,9 @@ def from_pandas(frame: pd.DataFrame, caption: str = "") -> Table:
 
 
 def _import_pandas() -> Any:
-    try:
-        import pandas
-    except ImportError as error:
-        raise ImportError("DataFrames need pandas: pip install pandas") from error
+    require("pandas", "pandas")
+    import pandas
+
     return pandas
 
 

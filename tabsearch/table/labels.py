@@ -11,6 +11,7 @@ from tabsearch.table.units import (
     MAGNITUDES,
     PERCENT,
     Unit,
+    magnitude,
     parse_unit,
     plain_signs,
     starts_with_other_word,
@@ -74,6 +75,7 @@ _PIECES = re.compile(r"[()\[\]{};]|,(?!\d{3})|: | - | in (?=\S)")
 _SUMMARY_WORDS = re.compile(r"\b(?:mean|median|average|SD|SEM?|IQR)\b|±|\+/-|^ ?in ", re.IGNORECASE)
 _SCALE = re.compile(
     rf"(?P<money>[$€£]?) ?(?:(?P<word>{'|'.join(MAGNITUDES)}|mil|bil|thous)s?\b\.?"
+    r"|(?<=[$€£])(?P<short>k|mn?|bn?)\b"
     r"|(?:[×x] ?)?(?P<zeros>1?[,']?000(?:,000)*)s?(?![\d,-]| ?[mµ]?[gl]\b| to )"
     r"|(?:[×x*] ?10 ?\^?|10\^|10(?=\d\d?/))(?P<power>-?\d\d?)(?!\d))(?: of)? ?(?P<rest>.*)",
     re.IGNORECASE | re.ASCII,
@@ -96,6 +98,7 @@ _NEEDED_CONTEXT = {
         "N": "force|strength|load|hardness|firmness",
         "K": "^t|temp",
         "J": "energy|work",
+        "t-1": "cost|price",
         "U": "dose|insulin|activity",
         "V": "volt|potential",
         "W": "power|load|watt",
@@ -213,8 +216,8 @@ def _read_piece(piece: str) -> tuple[Unit | None, float]:
     scaled = _SCALE.fullmatch(piece)
     if not scaled:
         return (None if piece == "M" else parse_unit(_BASIS.sub(r"\1", piece))), 1.0
-    if word := scaled["word"]:
-        scale = next(size for name, size in MAGNITUDES.items() if name.startswith(word.lower()))
+    if word := scaled["word"] or scaled["short"]:
+        scale = magnitude(word)
     else:
         scale = 10.0 ** int(scaled["power"] or scaled["zeros"].count("0"))
     return parse_unit(scaled["money"] or scaled["rest"]), scale

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from tabsearch.table.unit_names import CURRENCY_SIGNS
-from tabsearch.table.units import MAGNITUDES, PERCENT, Unit, parse_unit, plain_signs
+from tabsearch.table.units import MAGNITUDES, PERCENT, Unit, magnitude, parse_unit, plain_signs
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]*(?:ary|ber)|ch|il|e|y|ust|t)?"
 _CURRENCY = rf"(?:US ?\$|USD|EUR|GBP|[{CURRENCY_SIGNS}])"
@@ -179,10 +179,8 @@ class _Reader:
 
     def take_unit(self) -> None:
         is_money = _MONEY.match(self.shape, 0, self.at)
-        if magnitude := self.take(_MAGNITUDE):
-            self.notation.scale = MAGNITUDES[magnitude[1].lower()]
-        elif is_money and (letter := self.take(_MONEY_MAGNITUDE)):
-            self.notation.scale = {"k": 1e3, "m": 1e6, "b": 1e9}[letter[1][0].lower()]
+        if word := self.take(_MAGNITUDE) or (is_money and self.take(_MONEY_MAGNITUDE)):
+            self.notation.scale = magnitude(word[1])
         ends = [end.start() for end in _UNIT_END.finditer(self.shape, self.at + 1)]
         for end in () if is_money else reversed(ends[:8]):
             unit = parse_unit(self.shape[self.at : end])

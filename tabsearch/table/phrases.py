@@ -22,9 +22,8 @@ _MODIFIER = re.compile(r"\b(non)[- ]\w|\w[-‐ ](adjusted|free)\b|\w[-‐](based
 _ASIDE = re.compile(
     r"(?<=\w) (?:during|after|before|since|per|at(?! least)) [^,;()]*|g\b[^,;()/]*/\w+ [^,;()]*"
 )
-_NEGATION = re.compile(
-    r"(?:no|not|none|never|absent|negative|missing|unknown|without)\b(?!\.| of| ?\(%)", re.I
-)
+_NEGATING = "no|not|none|never|absent|negative|missing|unknown|without"
+_NEGATION = re.compile(rf"(?:{_NEGATING})\b(?!\.| of| ?\(%)", re.IGNORECASE)
 
 
 @lru_cache(maxsize=16384)
@@ -48,6 +47,7 @@ DERIVED = words_of(
     "change difference diff delta loss gain reduction increase decrease improvement decline ratio "
     "vs versus"
 )
+NEGATIONS = words_of(_NEGATING)
 TIMES = words_of("duration onset")
 MEASURES = words_of("level score rate concentration content grade")
 _FILLERS = SUMMARIES | COUNTS | MEASURES | words_of("range ci value total percent percentage")

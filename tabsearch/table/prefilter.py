@@ -1,7 +1,7 @@
 """Terms that let a word index find the few tables in which a condition can hold.
 
-A table is indexed under each header word that labels a quantity, and under word:dimension:bucket
-for each quantity, where buckets are steps on a log scale.
+For each header word and dimension, a table is indexed under the least and the greatest quantity
+that the word labels, each as a bucket on a log scale.
 """
 
 from __future__ import annotations
@@ -14,85 +14,94 @@ from functools import lru_cache
 
 from tabsearch.table.abbreviations import find_abbreviations
 from tabsearch.table.measures import Interval, Measure, bare_scale, extent, measures
-from tabsearch.table.phrases import Glossary, Words, is_number
+from tabsearch.table.phrases import NEGATIONS, STATISTICS, Glossary, Words, is_number
 from tabsearch.table.table import Table
 from tabsearch.table.units import PERCENT, SIZE_MARGIN, Unit, parse_unit
 
-# Five to a decade, for twelve decades either side of 1. Zero has a bucket of its own.
-_BUCKET_STARTS = [math.ulp(0), *(10 ** (step / 5) for step in range(-59, 61))]
+# Twelve decades either side of 1, with 16 buckets to each, or 2 for the rare negative numbers.
+_BUCKET_STARTS = [
+    *(-(10 ** (step / 2)) for step in range(24, -25, -1)),
+    *(10 ** (step / 16) for step in range(-192, 193)),
+]
 _WORD_LENGTH = 16
+_NO_UNIT = ":"
+# The cell at "Age" and "p" is no age. Only a condition with one of these words can mean it.
+_QUALIFIERS = STATISTICS | NEGATIONS
 
 
 def quantity_terms(table: Table) -> set[str]:
     """The terms to index with a table, or with a block of its rows."""
-    endings: defaultdict[Words, list[str]] = defaultdict(list)
+    by_words: defaultdict[tuple[Words, str], list[float]] = defaultdict(list)
+    labels: set[Words] = set()
     for measure in measures(table, Glossary(find_abbreviations(table))):
-        row, column, found = measure.row, measure.column, _endings(measure)
-        under_row, under_column = endings[row.words], endings[column.words]
-        if required := column.required or row.required:
-            endings[required] += found
-        else:
-            under_row += found
-            under_column += found
-    by_word: defaultdict[str, set[str]] = defaultdict(set)
-    for words, found_under in endings.items():
-        for stem in _stems(words):
-            by_word[stem].update(found_under)
-    return {stem + ending for stem, held in by_word.items() for ending in ("", *held)}
+        row, column = measure.row, measure.column
+        owners: tuple[Words, ...] = (row.words, column.words)
+        if (required := column.required or row.required) and required <= _QUALIFIERS:
+            labels.update(owners)
+            owners = (required,)
+        for tag, number in _numbers(measure):
+            for words in owners:
+                by_words[words, tag].append(number)
+    terms = {stem for words in labels for stem in _stems(words)}
+    by_stem: defaultdict[str, list[float]] = defaultdict(list)
+    for (words, tag), numbers in by_words.items():
+        stems, ends = _stems(words), (min(numbers), max(numbers))
+        terms.update(stems)
+        for stem in stems:
+            by_stem[stem + tag] += ends
+    for start, numbers in by_stem.items():
+        terms.update((f"{start}<{_bucket(min(numbers))}", f"{start}>{_bucket(max(numbers))}"))
+    return terms
 
 
 def term_groups(words: Words, wanted: Interval, unit: Unit | None) -> list[list[str]]:
     """A table can match only if `quantity_terms` has a term of every group."""
-    tag, size = _scale_of(unit.name if unit else None)
-    first = last = 0
-    if size:
-        low, high = wanted.low * size, wanted.high * size
-        margin = 1e-6 if unit in (None, PERCENT) else SIZE_MARGIN
-        first = _bucket(min(low * (1 - margin), low * (1 + margin)))
-        last = _bucket(max(high * (1 - margin), high * (1 + margin)))
+    tag, size = _scale_of(unit.name) if unit else (_NO_UNIT, 1)
+    margin = 1e-6 if unit in (None, PERCENT) else SIZE_MARGIN
+    endings = []
+    if wanted.low > -math.inf:
+        first = _bucket((wanted.low - abs(wanted.low) * margin) * size)
+        endings.append([f"{tag}>{bucket}" for bucket in range(first, len(_BUCKET_STARTS) + 1)])
+    if wanted.high < math.inf:
+        last = _bucket((wanted.high + abs(wanted.high) * margin) * size)
+        endings.append([f"{tag}<{bucket}" for bucket in range(last + 1)])
     stems = sorted(_stems(words))
-    valued = [f"{stem}{tag}{bucket}" for stem in stems for bucket in range(first, last + 1)]
-    return [valued, *([stem] for stem in stems if len(stems) > 1)]
+    if words.isdisjoint(_QUALIFIERS):
+        return [[stem + ending for ending in each] for each in endings for stem in stems]
+    valued = [[stem + ending for ending in each for stem in stems] for each in endings]
+    return [*valued, *([stem] for stem in stems)]
 
 
 def _stems(words: Words) -> list[str]:
     return [word[:_WORD_LENGTH] for word in words if not is_number(word)]
 
 
-def _endings(measure: Measure) -> list[str]:
+def _numbers(measure: Measure) -> list[tuple[str, float]]:
+    """What a cell is compared as: without a unit, in its dimension, and as a percentage."""
     quantity = measure.quantity
     number = quantity.value
     if number is None:
         # An interval that fits inside a condition has each finite end inside it.
         low, high, _, _ = extent(quantity, 1)
         number = high if high < math.inf else low
+    found = [(_NO_UNIT, number * bare_scale(quantity))]
     if quantity.unit:
-        bare = _ending(None, number * bare_scale(quantity))
-        found = [bare, _ending(quantity.unit, number * quantity.scale)]
-    else:
-        found = [_ending(None, number * quantity.scale)]
+        tag, size = _scale_of(quantity.unit)
+        found.append((tag, size and number * quantity.scale * size))
     has_share = quantity.percent is not None or quantity.denominator
     if has_share and quantity.unit != PERCENT.name and (share := measure.share) is not None:
-        found.append(_ending(PERCENT.name, share))
+        found.append((_scale_of(PERCENT.name)[0], share))
     return found
 
 
-@lru_cache(maxsize=16384)
-def _ending(unit: str | None, number: float) -> str:
-    tag, size = _scale_of(unit)
-    return f"{tag}{_bucket(number * size) if size else 0}"
-
-
 @lru_cache(maxsize=1024)
-def _scale_of(name: str | None) -> tuple[str, float]:
+def _scale_of(name: str) -> tuple[str, float]:
     """A short tag for a unit's dimension, and its size. Temperatures, with their offsets, get 0."""
-    unit = parse_unit(name) if name else None
+    unit = parse_unit(name)
     if unit is None:
-        return "::", 1
-    tag = f":{zlib.crc32(unit.dimension.encode()) & 0xFFFF:x}:"
-    return tag, 0 if unit.has_offset else unit.size
+        return _NO_UNIT, 1
+    return f":{zlib.crc32(unit.dimension.encode()) & 0xFFFF:x}", 0 if unit.has_offset else unit.size
 
 
 def _bucket(number: float) -> int:
-    """Never decreases as the number grows."""
-    return bisect(_BUCKET_STARTS, number) if number >= 0 else -bisect(_BUCKET_STARTS, -number)
+    return bisect(_BUCKET_STARTS, number)

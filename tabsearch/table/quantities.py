@@ -15,6 +15,7 @@ from tabsearch.table.numbers import (
     needs_decimal_point,
 )
 from tabsearch.table.quantity import Quantity, is_year, parse_quantity
+from tabsearch.table.stated_unit import is_exempt, stated_unit
 from tabsearch.table.units import PERCENT
 
 if TYPE_CHECKING:
@@ -65,6 +66,7 @@ class QuantityReader:
         self._rows = table.grid.rows
         self._commas = frozenset(table.decimal_comma_columns())
         self._column_labels = [read_path(table.column_path(col)) for col in range(table.grid.width)]
+        self._stated = stated_unit(table.caption, is_sheet=bool(table.context.range))
         headers = self._rows[table.header_rows - 1] if table.header_rows else []
         self._unit_col = next(
             (col for col, text in enumerate(headers) if text.lower() in ("unit", "units")), None
@@ -114,9 +116,19 @@ class QuantityReader:
         is_bare = (
             quantity.unit is None and quantity.percent is None and quantity.denominator is None
         )
-        if is_bare and not (across is down is NOTHING):
+        if is_bare and self._stated is not NOTHING and self._follows_caption(row, col, across):
+            _inherit_unit(quantity, NOTHING, self._stated)
+        elif is_bare and not (across is down is NOTHING):
             _inherit_unit(quantity, across, down)
         return quantity
+
+    def _follows_caption(self, row: int, col: int, across: Label) -> bool:
+        table, stated = self._table, self._stated
+        return not (
+            col < table.header_cols
+            or is_exempt(table.column_path(col), self._column_labels[col], stated)
+            or is_exempt(table.row_path(row), across, stated)
+        )
 
     def _explain_aside(self, quantity: Quantity, row: int, across: Label, down: Label) -> None:
         """Decides whether "12 (3.4)" is n (%) or mean (SD), where anything says so."""
@@ -193,6 +205,8 @@ def _inherit_unit(quantity: Quantity, across: Label, down: Label) -> None:
         return
     column_says = (down.unit or down.scale != 1) and across.unit != PERCENT
     label = down if column_says or (down.counts and not down.has_spread) else across
+    if down.counts and across.has_spread and quantity.spread is not None:
+        label = across  # The row "Age, mean ± SD" is an exception to its column "n (%)".
     if quantity.scale == 1:
         quantity.scale = label.scale
     if label.unit is None or (label is across and label.is_level and label.unit != PERCENT):

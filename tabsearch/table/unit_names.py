@@ -1,8 +1,8 @@
 """The simple units that tables use, by dimension, and how they are spelled.
 
 An entry is `name: (Pint expression, size, other spellings)`. The size, in the dimension's base unit
-and good to 1%, lets the indexer sort a value into a bucket without importing Pint. A unit that Pint
-does not know has its multiple of the base unit as its expression.
+and good to 0.1%, settles all but close comparisons without importing Pint. A unit that Pint does
+not know has its multiple of the base unit as its expression.
 """
 
 Entries = dict[str, tuple[str, float, str]]

@@ -20,7 +20,7 @@ UNIT_CLASSES = {
     "pressure": "pressure",
 }
 MAGNITUDES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
-SIZE_MARGIN = 0.05  # Covers the rounding in the sizes of units.
+SIZE_MARGIN = 0.01  # Covers the rounding in the sizes of units.
 _MAX_UNIT_LENGTH = 40
 
 
@@ -89,6 +89,12 @@ _RESPELLINGS = [
         (r" x ", "·"),
     )
 ]
+
+
+def magnitude(word: str) -> float:
+    """Of "million" and the like, also as "mil", "bn" or "k"."""
+    start = {"k": "thous", "mn": "m", "bn": "b"}.get(word.lower(), word.lower())
+    return next(size for name, size in MAGNITUDES.items() if name.startswith(start))
 
 
 def plain_signs(text: str) -> str:

@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tabsearch.errors import UsageError
 from tabsearch.table import Cell, Grid, Table
-from tabsearch.table.conditions import parse_condition, quantity_terms
+from tabsearch.table.conditions import parse_condition
+from tabsearch.table.prefilter import quantity_terms
 
 
 def table_of(*rows, **fields):
@@ -144,6 +147,27 @@ def test_a_match_in_a_nested_table_is_reported_at_the_cell_that_holds_it():
 
 
 @pytest.mark.parametrize(
+    ("spoken", "written"),
+    [
+        ("age over 60 years old", "age > 60 years"),
+        ("Age At Least 18", "age >= 18"),
+        ("age => 65", "age ≥ 65"),
+        ("area under the curve less than 0.7", "area under the curve < 0.7"),
+        ("revenue > $5m", "revenue > 5 million dollars"),
+        ("population under 10k", "population < 10,000"),
+        ("n > 100 patients", "n > 100"),
+        ("temperature > 38 C", "temperature > 38 °C"),
+    ],
+)
+def test_a_condition_may_be_written_as_it_is_spoken(spoken, written):
+    assert replace(parse_condition(spoken), text=written) == parse_condition(written)
+
+
+def test_m_is_a_million_only_of_money():
+    assert parse_condition("depth > 5m").unit.name == "m"
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("age", "needs an attribute"),
@@ -167,7 +191,11 @@ def test_a_malformed_condition_gets_its_cause_and_an_example(text, cause):
 
 
 @pytest.mark.parametrize(
-    "text", ["age > 100", "age < 3 years", "age > 50 kg", "age > 10%", "weight > 50", "age < 0.5"]
+    "text",
+    [
+        *("age > 60", "age < 45 years", "age between 20 and 40", "age < 0.5"),
+        *("age > 50 kg", "age > 10%", "weight > 50", "placebo weight > 50"),
+    ],
 )
 def test_the_prefilter_stops_other_values_units_and_attributes(text):
     table = table_of(["", "Placebo", "p"], ["Age (years)", "54", "0.3"])
@@ -193,10 +221,14 @@ def test_the_prefilter_never_loses_a_match(data, units, pair):
     forms = [low, f"{low} to {high}", f"<{high}", f"≥{low}", f"{high} ± 2", f"3 ({high}%)", "3/4"]
     row = f"{pick('OS', 'Overall survival', 'Survival, n')} ({pick(*units)})"
     table = table_of(
-        ["", pick("Arm", "p", "SD")], [row, pick(*forms)], notes=["OS, overall survival"]
+        ["", pick("Arm", "p", "SD", "Wilcoxon", "None")],
+        [row, pick(*forms)],
+        notes=["OS, overall survival"],
     )
     comparison = pick(f"> {low}", f"<= {high}", f"= {low}", f"between {low} and {high}")
-    attribute = pick("survival", "overall survival", "OS", "survival p", "arm survival")
+    attribute = pick("survival", "overall survival", "OS") + pick(
+        "", "", " p", " arm", " wilcoxon", " none"
+    )
     condition = parse_condition(f"{attribute} {comparison} {pick(*units)}")
     assert not condition.cells(table) or passes_prefilter(condition, table)
 

@@ -60,16 +60,17 @@ def test_each_rough_size_agrees_with_pint(dimension):
     first, *others = units = [parse_unit(name) for name in UNITS[dimension]]
     assert [unit.name for unit in units] == list(UNITS[dimension])
     for unit in others:
-        assert convert(1, unit, first) == pytest.approx(unit.size / first.size, rel=0.002)
+        assert convert(1, unit, first) == pytest.approx(unit.size / first.size, rel=0.001)
 
 
-def test_reading_and_indexing_quantities_does_not_import_pint():
+def test_indexing_and_clear_comparisons_do_not_import_pint():
     script = """
 import sys
 from tabsearch.table import Grid, Table
-from tabsearch.table.conditions import parse_condition, quantity_terms
+from tabsearch.table.conditions import parse_condition
+from tabsearch.table.prefilter import quantity_terms
 table = Table(Grid.from_rows([["Dose (mg/kg)"], ["5"]]), header_rows=1)
-assert quantity_terms(table) and parse_condition("dose > 1 g/kg").term_groups()
+assert quantity_terms(table) and parse_condition("dose < 1 g/kg").cells(table)
 sys.exit("pint" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -23,12 +23,18 @@ from tabsearch.models.metadata.decode import (
     sheet_moves,
 )
 from tabsearch.models.metadata.lines import column_lines, row_lines, viewed_columns
-from tabsearch.models.metadata.rows import count_texts, is_label, lay_out, rows_to_read
-from tabsearch.models.metadata.sheets import is_prose, side_by_side
+from tabsearch.models.metadata.rows import (
+    count_texts,
+    is_label,
+    lay_out,
+    lift_stray_title,
+    rows_to_read,
+)
+from tabsearch.models.metadata.sheets import is_contents, is_prose, side_by_side
 from tabsearch.table import Grid, Table
 from tabsearch.table.layout import Layout, filled_rows, finish
 
-_RULES_VERSION = 3  # Raise it when a change to the code changes a result.
+_RULES_VERSION = 4  # Raise it when a change to the code changes a result.
 _MOST_TEXTS_IN_PROSE = 4  # A fuller row is never folded into a caption or a note.
 
 
@@ -55,7 +61,7 @@ class Classifier:
         raw = self._with_nested_classified(raw)
         if not raw.is_sheet:
             return [finish(raw, layout) for layout in self._layouts(raw, rows)]
-        return [] if is_prose(raw, rows) else self._cut(raw, rows)
+        return [] if is_prose(raw, rows) or is_contents(raw, rows) else self._cut(raw, rows)
 
     def _cut(self, sheet: Table, rows: list[int]) -> list[Table]:
         """Cuts between columns where that runs through the sheet, and else between rows first."""
@@ -75,7 +81,7 @@ class Classifier:
 
     def _layouts(self, raw: Table, rows: list[int]) -> list[Layout]:
         grid = raw.grid
-        places = rows_to_read(grid, rows)
+        places = rows_to_read(grid, rows, raw.is_sheet)
         read = [rows[n] for n in places]
         texts = [grid.rows[row] for row in read]
         cols = viewed_columns(texts)
@@ -92,6 +98,8 @@ class Classifier:
             data = [line_of[row] for row in layout.body if row in line_of and row not in groups]
             stub = [cols[n] for n in self._header_columns(cells, headers, data)]
             layout.header_cols = bisect_right(layout.cols[:-1], stub[-1]) if stub else 0
+            if raw.is_sheet:
+                lift_stray_title(grid, layout)
         return layouts
 
     def _roles(self, raw: Table, rows: list[int], cells: Cells, gaps: list[bool]) -> list[int]:

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
+from tabsearch.models.metadata.cells import is_value
 from tabsearch.models.metadata.decode import DATA, GROUP, HEADER, NOTE, TITLE, UNITS
 from tabsearch.table import Grid
 from tabsearch.table.layout import Layout, row_text
+from tabsearch.table.stated_unit import is_only_a_unit
 
 _HEAD, _TAIL = 20, 8
 _AROUND_SEAM = np.arange(-4, 9)
 _MOST_SEAMS = 1500
 _LONGEST_ASIDE = 20  # More lines of one text each are a list.
 _LABEL = re.compile(r"table [a-z]?\d\S* .{12}", re.IGNORECASE)
+_SERIAL = re.compile(r"\d{1,9}").fullmatch
 _CONTINUED = re.compile(r"\bcont(inued|'?d|\.)", re.IGNORECASE)
 
 
-def rows_to_read(grid: Grid, rows: list[int]) -> list[int]:
+def rows_to_read(grid: Grid, rows: list[int], is_sheet: bool) -> list[int]:
     """Places in `rows`: both ends of a long table, and the seams where something else may begin."""
     if len(rows) <= _HEAD + _TAIL:
         return list(range(len(rows)))
@@ -28,11 +31,20 @@ def rows_to_read(grid: Grid, rows: list[int]) -> list[int]:
     narrow = sizes <= (1 if sizes.max() < 5 else 2)
     narrow[np.isin(rows, [row for (row, col), c in grid.rich.items() if c.col_span > 2])] = True
     gap, change = np.diff(rows) > 1, narrow[1:] != narrow[:-1]
+    wordy = _has_words_among_values(grid, rows) if is_sheet else np.zeros(len(rows), bool)
+    anything = gap | change | (wordy[1:] > wordy[:-1])
     # Where nearly every row is a seam, only the surest kind tells anything.
-    kinds = (np.flatnonzero(kind) + 1 for kind in (gap | change, gap, gap & change))
+    kinds = (np.flatnonzero(kind) + 1 for kind in (anything, gap | change, gap, gap & change))
     seams = next((found for found in kinds if len(found) <= _MOST_SEAMS), np.zeros(0, int))
     around = (seams[:, None] + _AROUND_SEAM).clip(0, len(rows) - 1).ravel()
     return sorted({*range(_HEAD), *around.tolist(), *range(len(rows) - _TAIL, len(rows))})
+
+
+def _has_words_among_values(grid: Grid, rows: list[int]) -> np.ndarray:
+    """Whether each row has words in the column with most values, as the next header would."""
+    columns = zip(*(grid.rows[row] for row in rows[:_HEAD]), strict=True)
+    col = int(np.argmax([sum(map(is_value, texts)) for texts in islice(columns, _HEAD)]))
+    return np.array([grid.rows[row][col][:3].isalpha() for row in rows])
 
 
 def count_texts(texts: list[str]) -> int:
@@ -69,6 +81,7 @@ def lay_out(grid: Grid, rows: list[int], read: list[int], roles: list[int]) -> l
         layouts = list(_joined(grid, _without_prose(grid, layouts)))
     for layout in layouts:
         _drop_repeated_headers(grid, layout)
+        _keep_numbered_rows(grid, layout)
         _start_caption_at_label(grid, layout)
     return layouts
 
@@ -135,6 +148,30 @@ def _drop_repeated_headers(grid: Grid, layout: Layout) -> None:
     repeats -= {cell.row for cell in grid.nesting_cells()} if repeats else set()
     if repeats and len(repeats) < len(layout.body):
         layout.body = [row for row in layout.body if row not in repeats]
+
+
+def _keep_numbered_rows(grid: Grid, layout: Layout) -> None:
+    """A number and a sentence look like a footnote, but not where they count on from the body."""
+    for row in sorted(layout.notes):
+        if layout.body[-1:] != [row - 1]:
+            return
+        numbers = [next(filter(None, grid.rows[n]), "") for n in (row - 1, row)]
+        if not all(map(_SERIAL, numbers)) or int(numbers[1]) != int(numbers[0]) + 1:
+            return
+        layout.notes.remove(row)
+        layout.body.append(row)
+
+
+def lift_stray_title(grid: Grid, layout: Layout) -> None:
+    """A lone text on top of a sheet's header is a title if it is not about the columns under it."""
+    if len(layout.headers) < 2 or not is_label(texts := grid.rows[layout.headers[0]]):
+        return
+    cols = [col for col in layout.cols if texts[col]]
+    values = layout.cols[layout.header_cols :]
+    is_over_labels = cols and cols[-1] < values[0] and layout.headers[1] > layout.headers[0] + 1
+    is_at_right_edge = cols and cols[0] > values[0] and cols[-1] == values[-1]
+    if is_over_labels or (is_at_right_edge and is_only_a_unit(texts[cols[0]])):
+        layout.titles.append(layout.headers.pop(0))
 
 
 def _start_caption_at_label(grid: Grid, layout: Layout) -> None:

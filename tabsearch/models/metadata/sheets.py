@@ -1,7 +1,8 @@
-"""Rules for what only sheets have: tables side by side, and pages of prose."""
+"""Rules for what only sheets have: tables side by side, and pages of prose or contents."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
@@ -13,6 +14,8 @@ _Rows = Sequence[Sequence[str]]
 _SAMPLE = 300  # Rows from each end.
 _LONG_LIST = 30  # Rows.
 _MARKER = 6  # Characters in a footnote's number or a bullet.
+_CONTENTS = re.compile(r"(?:(?:table|list) of )?contents|toc|list of tables", re.IGNORECASE)
+_TABLE_NAME = re.compile(r"table \w?\d", re.IGNORECASE)
 
 
 def _sample(sheet: Table, rows: Sequence[int]) -> _Rows:
@@ -42,6 +45,16 @@ def is_prose(sheet: Table, rows: Sequence[int]) -> bool:
         return True
     is_scattered = sum(after > row + 1 for row, after in pairwise(rows)) > 2
     return is_scattered and 2 * sum(map(len, sentences)) > sum(map(len, lines))
+
+
+def is_contents(sheet: Table, rows: Sequence[int]) -> bool:
+    """Whether a sheet only lists the others. One with values, such as a price index, does not."""
+    name, lines = sheet.context.sheet.strip(), map(_texts, _sample(sheet, rows))
+    if name.lower() != "index" and not _CONTENTS.fullmatch(name):
+        return False
+    after_numbers = [text for texts in lines for text in texts[any(map(is_value, texts[:1])) :]]
+    lists_tables = name.lower() != "index" or any(map(_TABLE_NAME.match, after_numbers))
+    return lists_tables and not any(map(is_value, after_numbers))
 
 
 def _is_numbered(texts: list[str]) -> bool:

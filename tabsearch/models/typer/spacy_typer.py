@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Sequence
 
 from tabsearch.errors import ModelError
+from tabsearch.extras import how_to_install
 from tabsearch.models.typer.rules import MAX_NAME_LENGTH, RuleTyper
 from tabsearch.table import Table
 from tabsearch.table.abbreviations import defining_texts
@@ -39,7 +40,7 @@ class SpacyTyper:
             from scispacy.abbreviation import AbbreviationDetector
         except ImportError as error:
             raise ModelError(
-                f"A spaCy model needs the bio extra ({error}): pip install 'tabsearch[bio]'"
+                f"A spaCy model needs the bio extra ({error}): {how_to_install('bio')}"
             ) from error
         try:
             self._nlp = spacy.load(model, exclude=_UNUSED_PIPES)

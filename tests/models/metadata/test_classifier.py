@@ -182,6 +182,38 @@ def test_a_sheet_of_prose_has_no_table():
     assert sheet(f"Notes\n\n{sentence}\n(a)|{sentence}\n(b)|{sentence}", name="Notes") == []
 
 
+@pytest.mark.parametrize("name", ["Contents", "Table of contents", "Index"])
+def test_a_sheet_that_lists_the_others_has_no_table_but_one_with_values_has(name):
+    assert sheet("Sheet|Subject\nTable 1|Loans\nTable 2|Staff\nTable 3|Visits", name=name) == []
+    assert len(sheet(LOANS, name=name)) == 1
+
+
+def test_numbered_sentences_that_count_on_from_the_body_are_data():
+    sentence = "Staff on unpaid leave are left out, so the totals differ from the annual return."
+    lines = ["Note number|Note text", *(f"{n}|{sentence}" for n in range(1, 9))]
+    (table,) = sheet("\n".join(["Notes", *lines]))
+    assert (table.grid.height, table.notes) == (9, [])
+
+
+def test_a_unit_at_the_right_edge_is_that_of_every_column():
+    unit = Cell(1, 2, "Thousand head", col_span=2)
+    years = "\n".join(f"{1990 + n}|{380 + n}|{90 + n}|{470 + 2 * n}" for n in range(6))
+    (table,) = sheet("CATTLE\n\n|England|Wales|Total\n" + years, [unit])
+    assert (table.header_rows, table.caption) == (1, "CATTLE Thousand head")
+    assert {quantity.scale for quantity in table.quantities.values()} == {1000}
+
+
+def test_a_new_header_deep_in_a_long_sheet_starts_a_table_without_a_gap():
+    def block(name, unit):
+        head = (
+            f"{name}|2005||2010|\n|Holdings|{unit}|Holdings|{unit}\n|{'(thousand)|' * 3}(thousand)"
+        )
+        return [head, *(f"Band {n}|{n}.6|{90 + n}.7|{n}.9|{70 + n}.1" for n in range(40))]
+
+    _, herds = sheet("\n".join(block("Crop", "Hectares") + block("Livestock type", "Animals")))
+    assert herds.column_path(2) == ("2005", "Animals", "(thousand)")
+
+
 def test_a_long_sheet_keeps_its_groups_and_the_table_below_it():
     lines = ["District|Books|Films|Members"]
     for n in range(3000):

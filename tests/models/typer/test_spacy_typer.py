@@ -49,6 +49,6 @@ def test_a_model_loads_by_name_and_is_recorded():
 
 
 def test_a_missing_extra_or_model_is_named():
-    cause = "no_such_model" if find_spec("scispacy") else r"tabsearch\[bio\]"
+    cause = "no_such_model" if find_spec("scispacy") else r"\.\[bio\]"
     with pytest.raises(ModelError, match=cause):
         load_typer(spacy_model="no_such_model")
