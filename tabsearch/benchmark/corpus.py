@@ -7,6 +7,10 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import orjson
+from pydantic import BaseModel
+
+from tabsearch.errors import UsageError
+from tabsearch.models.json_lines import read_lines
 
 TABLES_IN_A_FILE = 10
 
@@ -14,6 +18,16 @@ _SHARE_OF_WORDS_REPLACED = 0.15
 _VOCABULARY_TABLES = 5000
 # Tags and character references match too, so that they can be left alone.
 _PIECE = re.compile(r"<[^>]*>|&#?\w+;|(?P<number>\d+)|(?P<word>[^\W\d_]{4,})")
+
+
+class _Record(BaseModel):
+    html: str
+
+
+def read_originals(files: Sequence[Path]) -> list[str]:
+    if tables := [record.html for file in files for record in read_lines(file, _Record)]:
+        return tables
+    raise UsageError(f"There are no tables in {', '.join(map(str, files))}.")
 
 
 def varied(originals: Sequence[str], seed: int = 0) -> Iterator[str]:

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from tabsearch.cli.ask import ask
+from tabsearch.cli.benchmark import benchmark
 from tabsearch.cli.changing import index, move, reindex, remove
 from tabsearch.cli.cluster import cluster
 from tabsearch.cli.evaluate import evaluate
@@ -24,14 +25,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"max_content_width": 100},
 )
-for command in (index, query, serve, inspect, show, export, status, remove, reindex):
+for command in (
+    *(index, query, serve, inspect, show, export, status, remove, reindex),
+    *(cluster, match, ask, worker, move, benchmark),
+):
     app.command()(command)
-app.command()(cluster)
-app.command()(match)
-app.command()(worker)
-app.command()(move)
-app.command()(ask)
 app.command("eval")(evaluate)
 
 train = typer.Typer(no_args_is_help=True, help="Train a model on your own data.")
