@@ -35,7 +35,11 @@ def index(
         raise UsageError("--strict has to wait for the workers, so it cannot go with --detach.")
     started = time.perf_counter()
     with Index(folder) as opened, progress_bar("Indexing") as progress:
-        report = opened.add(paths, prune=prune, model=model, progress=progress, wait=not detach)
+        try:
+            report = opened.add(paths, prune=prune, model=model, progress=progress, wait=not detach)
+        except KeyboardInterrupt:
+            say("Stopped. The finished work is kept; run the command again for the rest.")
+            raise
     for problem in report.problems:
         say(f"Skipped {problem}", "yellow")
     others = {"unchanged": report.unchanged, "removed": report.removed, "skipped": report.failed}

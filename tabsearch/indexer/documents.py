@@ -8,6 +8,8 @@ import orjson
 
 from tabsearch.indexer.readers.formats import format_of
 from tabsearch.indexer.sketches import (
+    AGAIN,
+    EVERY,
     Zone,
     block_sketch,
     column_sketch,
@@ -20,10 +22,6 @@ from tabsearch.table import Table
 from tabsearch.table.blocks import split_blocks
 from tabsearch.table.conditions import quantity_terms
 
-# Every table and column has this term, so its frequency is their number.
-EVERY = "*"
-# Marks a term that an earlier block has too, so that a term's frequency counts tables, not blocks.
-AGAIN = "+"
 MAX_ENTITIES = 200  # For each column.
 
 _MAX_ENTITY_LENGTH = 80

@@ -7,13 +7,14 @@ from pathlib import Path
 from tabsearch.errors import ModelError, NotFoundError, TabsearchError
 from tabsearch.indexer.batches import Prepared, Task, failed, prepare, write, write_vectors
 from tabsearch.indexer.batching import Batch, batches
+from tabsearch.indexer.entities import refresh_entities
 from tabsearch.indexer.files import absolute, printable
 from tabsearch.indexer.planning import Change, Planner, Progress, Report, abandon, retire
 from tabsearch.indexer.pool import run_alone, run_jobs
 from tabsearch.indexer.publishing import publish
 from tabsearch.indexer.roots import is_under
 from tabsearch.indexer.stores import Stores, View
-from tabsearch.indexer.sweeping import refresh_entities, sweep
+from tabsearch.indexer.sweeping import sweep
 from tabsearch.indexer.toolkit import Toolkit
 from tabsearch.models.tabbin import DEFAULT_MODEL, TableVectors, fingerprint
 from tabsearch.store.chunking import chunks

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tabsearch.indexer.files import Problem, describe, find_files, printable
+from tabsearch.indexer.files import Problem, absolute, describe, find_files, printable
 from tabsearch.indexer.roots import Roots, file_digest, is_under
 from tabsearch.store.records import Manifest, Revision, Source
 
@@ -67,6 +67,16 @@ class Change:
 class Plan:
     changes: list[Change] = field(default_factory=list)
     updates: list[Source] = field(default_factory=list)  # To be saved before any table is written.
+
+
+def report_if_none_exists(paths: Sequence[Path]) -> Report | None:
+    """A mistyped path must not leave an empty index behind."""
+    if not paths or any(os.path.exists(absolute(path)) for path in paths):
+        return None
+    report = Report()
+    for path in paths:
+        list(find_files(absolute(path), report.skip))
+    return report
 
 
 def retire(source: Source) -> Source:

@@ -15,6 +15,10 @@ from tabsearch.table.words import END, terms_of_each
 
 SKETCH = np.dtype([("term", "<u4"), ("zone", "u1"), ("row", "<u2"), ("col", "<u2")])
 NOWHERE = 0xFFFF  # The row or column of a term that has none.
+# Every table and column has this term, so its frequency is their number.
+EVERY = "*"
+# Marks a term that an earlier block has too, so that a term's frequency counts tables, not blocks.
+AGAIN = "+"
 
 _COLUMN_SAMPLE = 40
 _MAX_VALUE_LENGTH = 100

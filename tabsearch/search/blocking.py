@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from tabsearch.indexer.sweeping import mean_direction
+from tabsearch.models.tabbin.vectors import unit
 
 NEIGHBOURS = 20
 
@@ -49,7 +49,7 @@ def _centres(vectors: np.ndarray, count: int) -> np.ndarray:
             _groups(_nearest_centres(sample, centres, 1), len(centres))
         ):
             if len(members):
-                centres[block] = mean_direction(sample[members])
+                centres[block] = unit(sample[members].sum(axis=0))
     return centres
 
 

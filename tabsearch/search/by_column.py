@@ -11,7 +11,7 @@ from tabsearch.search.neighbours import WORD_POOL, Neighbourhood, Profile, explo
 from tabsearch.search.query import column_label
 from tabsearch.search.scope import Scope
 from tabsearch.search.searcher import Ranking, best_first, visible, weighted
-from tabsearch.store.records import Entry, column_key, split_key
+from tabsearch.store.records import Entry, column_key, split_key, table_of
 from tabsearch.table.blocks import Block
 
 _WEIGHTS = {
@@ -64,9 +64,7 @@ class SimilarColumnSearch(_ColumnSearch):
         found = explore(view, "columns", vector, by_words, depth, among, self._own)
         sketches = view.catalog.sketches(found.pool)
         found.features |= profile.overlaps([sketches.get(key, b"") for key in found.pool])
-        found.features["sibling"] = np.array(
-            [split_key(key)[0] == example.key for key in found.pool]
-        )
+        found.features["sibling"] = np.array([table_of(key) == example.key for key in found.pool])
         return found
 
     def rank(self, depth: int) -> Ranking:

@@ -7,13 +7,12 @@ import orjson
 
 from tabsearch.indexer.sketches import member_term
 from tabsearch.indexer.stores import View
-from tabsearch.indexer.sweeping import mean_direction
 from tabsearch.search.hits import CellMatch, Evidence, Occurrence, Ranked
 from tabsearch.search.scope import Scope
-from tabsearch.search.searcher import Ranking, visible
+from tabsearch.search.searcher import Ranking, cosines_of, mean_direction, visible
 from tabsearch.store.chunking import chunks
-from tabsearch.store.protocols import MAX_HOLDERS
-from tabsearch.store.records import Collection, Entry, column_key, split_key
+from tabsearch.store.protocols import MAX_HOLDERS, MIN_HOLDERS
+from tabsearch.store.records import Collection, Entry, column_key, split_key, table_of
 from tabsearch.table.blocks import Block
 from tabsearch.table.words import terms
 
@@ -70,10 +69,10 @@ class EntitySearch:
             return cosines
         homes = {entity: _tables_of(self._holders[entity]) for entity in cosines}
         tables = {table for found in homes.values() for table in found}
-        likeness = self._view.vectors.search("tables", self._context, len(tables), tables)
+        likeness = cosines_of(self._view, "tables", self._context, tables)
         return {
             entity: (1 - _CONTEXT_SHARE) * cosines[entity]
-            + _CONTEXT_SHARE * sum(likeness.get(table, 0) for table in found) / len(found)
+            + _CONTEXT_SHARE * _mean_of(likeness, found)
             for entity, found in homes.items()
             if found
         }
@@ -96,18 +95,18 @@ class EntitySearch:
         return {entity: None for entity in entities if wanted.issubset(terms(entity))}
 
     def _cosines(self, shared: dict[str, float], columns: dict[str, float]) -> dict[str, float]:
-        """An entity in one column has no point of its own: its vector is the column's."""
-        single = {entity: keys[0] for entity, keys in self._holders.items() if len(keys) == 1}
-        several = {entity for entity, keys in self._holders.items() if len(keys) > 1}
-        search, vector = self._view.vectors.search, self._vector
-        points, holders = several - shared.keys(), set(single.values()) - columns.keys()
-        columns = columns | search("columns", vector, len(holders), holders)
-        alone = {entity: columns.get(key, 0.0) for entity, key in single.items()}
-        return shared | search("entities", vector, len(points), points) | alone
+        """An entity without a point of its own gets the mean of its columns' cosines."""
+        view, vector = self._view, self._vector
+        common = {entity for entity, keys in self._holders.items() if len(keys) >= MIN_HOLDERS}
+        points = shared | cosines_of(view, "entities", vector, common - shared.keys())
+        others = {e: keys for e, keys in self._holders.items() if keys and e not in points}
+        holders = {key for keys in others.values() for key in keys}
+        columns = columns | cosines_of(view, "columns", vector, holders - columns.keys())
+        return points | {entity: _mean_of(columns, keys) for entity, keys in others.items()}
 
     def _allowed(self, columns: list[str]) -> list[str]:
         tables = self._scope.tables
-        return columns if tables is None else [k for k in columns if split_key(k)[0] in tables]
+        return columns if tables is None else [k for k in columns if table_of(k) in tables]
 
     def explain(self, result: Ranked, entry: Entry, block: Block) -> Evidence:
         view, entity = self._view, result.entity or ""
@@ -115,7 +114,7 @@ class EntitySearch:
         keys = list(dict.fromkeys([own, *self._allowed(self._holders[entity])]))
         keys = keys[:_OCCURRENCES_SHOWN]
         bodies = view.catalog.bodies(keys)
-        entries = view.catalog.entries({split_key(key)[0] for key in keys})
+        entries = view.catalog.entries({table_of(key) for key in keys})
         evidence = Evidence()
         for key in keys:
             table, col = split_key(key)
@@ -130,5 +129,9 @@ class EntitySearch:
         return evidence
 
 
+def _mean_of(cosines: dict[str, float], keys: list[str]) -> float:
+    return sum([cosines.get(key, 0) for key in keys]) / len(keys)
+
+
 def _tables_of(columns: list[str]) -> list[str]:
-    return [split_key(key)[0] for key in columns]
+    return [table_of(key) for key in columns]

@@ -10,7 +10,7 @@ from tabsearch.search.neighbours import WORD_POOL, Neighbourhood, Profile, explo
 from tabsearch.search.query import column_label
 from tabsearch.search.scope import Scope
 from tabsearch.search.searcher import Ranking, best_first, weighted, word_candidates
-from tabsearch.store.records import Entry, block_key, split_key
+from tabsearch.store.records import Entry, block_key, table_of
 from tabsearch.table.blocks import Block, split_blocks
 
 _WEIGHTS = {
@@ -41,7 +41,7 @@ class TableSearch:
     def candidates(self, depth: int) -> Neighbourhood:
         view, among, example = self._view, self._scope.tables, self._example
         blocks = word_candidates(view, self._profile.terms, WORD_POOL, among)
-        by_words = [split_key(key)[0] for key in blocks]
+        by_words = [table_of(key) for key in blocks]
         found = explore(view, "tables", example.vector, by_words, depth, among, example.key)
         sketches = view.catalog.sketches([block_key(key, 0) for key in found.pool])
         found.features |= self._profile.overlaps(

@@ -11,9 +11,16 @@ from tabsearch.search.cells import best_cells
 from tabsearch.search.hits import CellMatch, Evidence, Ranked
 from tabsearch.search.matches import Matches, rarities
 from tabsearch.search.scope import Scope
-from tabsearch.search.searcher import Features, Ranking, best_first, weighted, word_candidates
+from tabsearch.search.searcher import (
+    Features,
+    Ranking,
+    best_first,
+    cosines_of,
+    weighted,
+    word_candidates,
+)
 from tabsearch.search.text_features import text_features
-from tabsearch.store.records import Entry, block_key, split_key
+from tabsearch.store.records import Entry, block_key, split_key, table_of
 from tabsearch.table.blocks import Block
 from tabsearch.table.words import terms
 
@@ -49,17 +56,17 @@ class TextSearch:
         cosines = view.vectors.search("tables", self._vector, depth, among)
         is_complete = len(cosines) < depth
         by_words = word_candidates(view, self._terms, depth, among)
-        missing = {split_key(key)[0] for key in by_words} - cosines.keys()
-        cosines |= view.vectors.search("tables", self._vector, len(missing), missing)
+        missing = {table_of(key) for key in by_words} - cosines.keys()
+        cosines |= cosines_of(view, "tables", self._vector, missing)
         visible = view.catalog.entries(cosines)
-        keys = {key for key in by_words if split_key(key)[0] in visible}
+        keys = {key for key in by_words if table_of(key) in visible}
         self._sketches = view.catalog.sketches(keys | {block_key(table, 0) for table in visible})
         blocks = sorted(self._sketches)
         if not blocks:
             return [], {}, is_complete
         matches = Matches([self._sketches[key] for key in blocks], self._terms)
         is_number = np.array([term[0].isdigit() for term in self._terms], bool)
-        cosine = np.array([cosines[split_key(key)[0]] for key in blocks])
+        cosine = np.array([cosines[table_of(key)] for key in blocks])
         features = text_features(matches, self._query, self._rarity, is_number, cosine)
         return blocks, features, is_complete
 

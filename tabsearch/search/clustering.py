@@ -12,10 +12,10 @@ import orjson
 
 from tabsearch.errors import UsageError
 from tabsearch.indexer.stores import View
-from tabsearch.indexer.sweeping import mean_direction
 from tabsearch.search.blocking import nearest_neighbours
 from tabsearch.search.example import Example
 from tabsearch.search.query import column_label
+from tabsearch.search.searcher import mean_direction
 from tabsearch.store.chunking import chunks
 from tabsearch.store.records import COLLECTIONS, Collection, Entry, split_key
 from tabsearch.table import Table

@@ -14,7 +14,8 @@ def find_entry(view: View, id_prefix: str) -> Entry:
     """A whole id wins over the longer ids that start with it."""
     found = view.catalog.find(id_prefix, 5) if id_prefix.isprintable() and id_prefix else []
     if not found:
-        raise NotFoundError(f'No table has an id that starts with "{id_prefix}".')
+        no_file = " No file has that name either." if {"/", "."} & set(id_prefix) else ""
+        raise NotFoundError(f'No table has an id that starts with "{id_prefix}".{no_file}')
     if len(found) > 1 and found[0].id != id_prefix:
         ids = ", ".join(entry.id for entry in found)
         raise UsageError(

@@ -76,15 +76,20 @@ class Index:
         `prune` also drops the sources that are gone from these folders. Where workers index, and
         `wait` is false, it returns once everything has been sent to them.
         """
+        from tabsearch.indexer.planning import report_if_none_exists
+
+        paths = _paths(paths)
+        if report := report_if_none_exists(paths):
+            return report
         if self.settings.redis_url:
             with cluster_libraries():
                 from tabsearch.indexer.cluster.submitting import submit
-            return submit(self.stores, _paths(paths), prune, _folder(model), progress, wait)
+            return submit(self.stores, paths, prune, _folder(model), progress, wait)
         if not wait:
             raise UsageError("Only workers can go on alone, and they need TABSEARCH_REDIS_URL.")
         from tabsearch.indexer import pipeline
 
-        return pipeline.add(self.stores, _paths(paths), prune, _folder(model), progress)
+        return pipeline.add(self.stores, paths, prune, _folder(model), progress)
 
     def remove(self, paths: PathLike | Iterable[PathLike]) -> int:
         """Drops the sources at or under these paths, and returns how many. No file is touched."""
@@ -195,6 +200,10 @@ class Index:
 
     def close(self) -> None:
         self.stores.close()
+
+    def __repr__(self) -> str:
+        place = self.settings.elasticsearch_url or os.fspath(self.settings.index)
+        return f"Index({place!r})"
 
     def __enter__(self) -> Self:
         return self

@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tabsearch.indexer.documents import EVERY
-from tabsearch.indexer.sketches import SKETCH, Zone, term_hashes
+from tabsearch.indexer.sketches import EVERY, SKETCH, Zone, term_hashes
 from tabsearch.store.protocols import Catalog
 from tabsearch.store.records import WordField
 

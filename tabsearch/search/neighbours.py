@@ -7,9 +7,8 @@ import numpy as np
 
 from tabsearch.indexer.sketches import Sketch, Zone
 from tabsearch.indexer.stores import View
-from tabsearch.indexer.sweeping import mean_direction
 from tabsearch.search.matches import Matches, rarities
-from tabsearch.search.searcher import Features, visible
+from tabsearch.search.searcher import Features, mean_direction, visible
 from tabsearch.store import records
 
 POOL = 100  # This many of the nearest are reranked, whatever k is.

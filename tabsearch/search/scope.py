@@ -8,7 +8,7 @@ from tabsearch.indexer.roots import is_under
 from tabsearch.indexer.stores import View
 from tabsearch.search.hits import CellMatch
 from tabsearch.search.query import Query
-from tabsearch.store.records import Entry, split_key
+from tabsearch.store.records import Entry, split_key, table_of
 from tabsearch.table.conditions import Condition, parse_condition
 
 _CELLS_FOR_A_CONDITION = 3
@@ -57,7 +57,7 @@ class Scope:
     def _candidate_blocks(self, condition: Condition) -> dict[str, list[str]]:
         blocks = defaultdict(list)
         for key in self._view.catalog.select("quantities", condition.term_groups()):
-            blocks[split_key(key)[0]].append(key)
+            blocks[table_of(key)].append(key)
         return blocks
 
     def _tables_from(self, pattern: str) -> set[str]:

@@ -1,14 +1,16 @@
 """What every kind of search has in common."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from tabsearch.indexer.documents import AGAIN
+from tabsearch.indexer.sketches import AGAIN
 from tabsearch.indexer.stores import View
+from tabsearch.models.tabbin.vectors import unit
 from tabsearch.search.hits import Evidence, Ranked
-from tabsearch.store.records import Entry, split_key
+from tabsearch.store import records
+from tabsearch.store.records import Entry, table_of
 from tabsearch.table.blocks import Block
 
 Features = dict[str, np.ndarray]  # Each has a value for each candidate.
@@ -33,15 +35,25 @@ def weighted(features: Features, weights: Mapping[str, float]) -> np.ndarray:
     return np.sum([weight * features[name] for name, weight in weights.items()], axis=0)
 
 
+def mean_direction(vectors: Sequence[np.ndarray]) -> np.ndarray:
+    return unit(np.sum(vectors, axis=0))
+
+
 def best_first(results: Iterable[Ranked]) -> list[Ranked]:
     """Ties go by key, which follows from the table's id, so the order is the same in any index."""
     return sorted(results, key=lambda r: (-r.score, r.table, r.column or 0, r.block))
 
 
+def cosines_of(
+    view: View, collection: records.Collection, vector: np.ndarray, keys: Collection[str]
+) -> dict[str, float]:
+    return view.vectors.search(collection, vector, len(keys), keys)
+
+
 def visible(view: View, keys: Collection[str]) -> list[str]:
     """Those of some tables or columns that queries may show. The stores also hold others."""
-    tables = view.catalog.entries({key.partition("#")[0] for key in keys})
-    return [key for key in keys if key.partition("#")[0] in tables]
+    tables = view.catalog.entries({table_of(key) for key in keys})
+    return [key for key in keys if table_of(key) in tables]
 
 
 def word_candidates(view: View, terms: list[str], depth: int, among: set[str] | None) -> list[str]:
@@ -52,7 +64,7 @@ def word_candidates(view: View, terms: list[str], depth: int, among: set[str] | 
         keys = view.catalog.search("text", terms, limit, among)
         tables: dict[str, list[str]] = {}
         for key in keys:
-            tables.setdefault(split_key(key)[0], []).append(key)
+            tables.setdefault(table_of(key), []).append(key)
         if len(keys) < limit or 2 * len(tables) >= depth or limit >= _MAX_BLOCKS_SEEN:
             best = list(tables.values())[:depth]
             return [key for blocks in best for key in blocks[:_BLOCKS_FOR_A_TABLE]]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tabsearch.errors import StoreError
+from tabsearch.extras import how_to_install
 from tabsearch.settings import Settings
 from tabsearch.store.protocols import Catalog, Vectors
 
@@ -15,7 +16,7 @@ def cluster_libraries() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise StoreError(
-            f"Servers need tabsearch's `cluster` extra, and {error.name} is not installed."
+            f"Servers need the `cluster` extra: {how_to_install('cluster')}"
         ) from error
 
 

@@ -10,7 +10,9 @@ import numpy as np
 from tabsearch.store.records import Collection, Entry, Outcome, Source, StoredTable, WordField
 
 # An entity's vector is the mean of at most this many of its columns.
-MAX_HOLDERS = 32
+MAX_HOLDERS = 16
+# An entity in fewer columns than this, as nearly all are, has no point: its columns stand for it.
+MIN_HOLDERS = 4
 # The most terms for `search` and `overlap`. Lucene refuses a query of more than 1,024 clauses.
 MAX_QUERY_TERMS = 1000
 
@@ -105,9 +107,17 @@ class Vectors(Protocol):
         """Those that exist."""
 
     def search(
-        self, collection: Collection, vector: np.ndarray, limit: int, among: Many[str] | None = None
+        self,
+        collection: Collection,
+        vector: np.ndarray,
+        limit: int,
+        among: Many[str] | None = None,
+        exact: bool = False,
     ) -> dict[str, float]:
-        """The nearest keys with their cosines, best first, optionally of some keys only."""
+        """The nearest keys with their cosines, best first, optionally of some keys only.
+
+        It may miss a few, unless it is `exact`, which compares every vector and is slow.
+        """
 
     def count(self, collection: Collection) -> int: ...
 

@@ -132,6 +132,11 @@ def column_key(table: str, col: int) -> str:
     return f"{table}#{col}"
 
 
+def table_of(key: str) -> str:
+    """The table's key, from its own, a block's or a column's."""
+    return key.replace("#", "/").partition("/")[0]
+
+
 def split_key(key: str) -> tuple[str, int]:
     """The table's key, and the number of the block or column."""
     table, _, number = key.replace("#", "/").partition("/")

@@ -1,13 +1,8 @@
 """Whatever happened on the way, an index equals one that was made in one clean run."""
 
 import json
-import random
 import shutil
-import signal
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pytest
@@ -20,43 +15,9 @@ from tabsearch.errors import ModelError, NotFoundError, StoreError
 from tabsearch.indexer import batches
 from tabsearch.models.tabbin import DEFAULT_MODEL
 from tabsearch.settings import Settings
+from tabsearch.store.protocols import MIN_HOLDERS
 
-ANIMALS = ["otter", "heron", "mink", "badger", "stoat", "kestrel", "vole", "newt"]
-
-
-def fingerprint(index):
-    """What users can see of an index."""
-    texts = index.search("otter counts", k=500)
-    first = min(hit.id for hit in texts)
-    others = [
-        index.search(table=first, k=20),
-        index.search(table=first, column=0, k=20),
-        index.search(entity="otter", k=20),
-    ]
-    hits = [(h.id, h.column, h.text, h.score) for found in (texts, *others) for h in found]
-    return index.status().vectors, hits
-
-
-def write_corpus(folder, seed, files=6, tables=12):
-    """Padding makes a few tables fill a batch, so that worker processes are used."""
-    folder.mkdir(exist_ok=True)
-    chance = random.Random(seed)
-    for file in range(files):
-        lines = []
-        for number in range(tables):
-            rows = "".join(
-                f"<tr><td>{name}</td><td>{chance.randrange(99)}</td></tr>"
-                for name in chance.sample(ANIMALS, 3)
-            )
-            html = f"<!--{' ' * 16_000}--><table><caption>Survey {seed}</caption>"
-            html += f"<tr><th>Animal</th><th>Count</th></tr>{rows}</table>"
-            lines.append(json.dumps({"id": f"t{file}-{number}", "html": html}))
-        (folder / f"{file}.jsonl").write_text("\n".join(lines))
-    return folder
-
-
-def in_process(path):
-    return Index(path, Settings(workers=1))
+from .surveys import ANIMALS, fingerprint, in_process, start, write_corpus
 
 
 def test_order_repeats_and_detours_leave_no_trace(tmp_path):
@@ -94,47 +55,6 @@ def test_an_interrupted_file_stays_hidden_and_is_taken_up_where_it_stopped(tmp_p
         assert index.add(corpus).tables == 40
         assert 0 < len(read) < 40
         assert {hit.caption for hit in index.search("survey", k=99)} == {"Survey 2"}
-
-
-def start(*arguments):
-    command = [sys.executable, "-m", "tabsearch", *map(str, arguments)]
-    return subprocess.Popen(command, stderr=subprocess.PIPE)
-
-
-def kill_at_random(folder, seed, rounds):
-    """Kills `index`, `remove` and `reindex`, and checks the index after each."""
-    chance, corpus, path = random.Random(seed), folder / "corpus", folder / "index"
-    expected = {}
-    for version in (1, 2):
-        with in_process(folder / f"clean-{version}") as clean:
-            clean.add(write_corpus(corpus, version))
-            expected[version] = fingerprint(clean)
-    began = time.perf_counter()
-    start("index", corpus, "--index", path).communicate()
-    longest, version = time.perf_counter() - began, 2
-    for number in range(rounds):
-        command = [("index", corpus), ("remove", corpus / "3.jsonl"), ("reindex",)][number % 3]
-        if command[0] == "index":
-            version = 3 - version
-            write_corpus(corpus, version)
-        process = start(*command, "--index", path)
-        time.sleep(chance.uniform(0.15, 1) * longest * (1 if command[0] == "index" else 0.5))
-        process.send_signal(signal.SIGKILL)
-        process.communicate()  # Returns only when the worker processes have ended too.
-        with in_process(path) as index:
-            by_file = {}
-            for hit in index.search("survey", k=500):
-                by_file.setdefault(hit.source, []).append(hit.caption)
-            assert all(found == found[:1] * 12 for found in by_file.values())
-            assert len(by_file) == index.status().sources >= 5
-            if command[0] == "reindex":
-                index.reindex()
-            index.add(corpus)
-            assert fingerprint(index) == expected[version]
-
-
-def test_a_killed_command_leaves_whole_files_and_running_it_again_mends_the_rest(tmp_path):
-    kill_at_random(tmp_path, seed=0, rounds=6)
 
 
 def test_a_query_is_answered_while_another_process_has_the_index_open(cli, example_index):
@@ -193,7 +113,7 @@ def test_an_index_keeps_its_own_model_and_never_mixes_two(tmp_path, corpus, monk
 class Changes(RuleBasedStateMachine):
     """The index against two dictionaries: what is on disk, and what should be found."""
 
-    names = st.sampled_from(["a.csv", "b.csv", "c.csv"])
+    names = st.sampled_from([f"{letter}.csv" for letter in "abcde"])
 
     def __init__(self):
         super().__init__()
@@ -202,14 +122,19 @@ class Changes(RuleBasedStateMachine):
         self.corpus.mkdir()
         (self.corpus / ".keep").touch()
         self.index = in_process(self.folder / "index")
-        self.index.add(self.corpus)
         self.on_disk, self.indexed = {}, {}
+        for name in ("a.csv", "b.csv", "c.csv"):  # One more, and these animals get a point.
+            self.save(name, ANIMALS[:5])
+        self.add(prune=False)
 
-    @rule(name=names, animals=st.lists(st.sampled_from(ANIMALS), min_size=2, unique=True))
-    def write(self, name, animals):
+    def save(self, name, animals):
         rows = "".join(f"{animal},{number}\n" for number, animal in enumerate(animals))
         (self.corpus / name).write_text("Animal,Count\n" + rows)
         self.on_disk[name] = animals
+
+    @rule(name=names, animals=st.lists(st.sampled_from(ANIMALS), min_size=2, unique=True))
+    def write(self, name, animals):
+        self.save(name, animals)
         self.add(prune=False)
 
     @rule(name=names)
@@ -245,7 +170,7 @@ class Changes(RuleBasedStateMachine):
         assert found == self.indexed
         every = [animal for animals in self.indexed.values() for animal in animals]
         assert {hit.text for hit in self.index.search(entity="otter", k=99)} == set(every)
-        shared = sum(every.count(animal) > 1 for animal in set(every))
+        shared = sum(every.count(animal) >= MIN_HOLDERS for animal in set(every))
         counts = {"tables": len(found), "columns": 2 * len(found), "entities": shared}
         assert self.index.status().vectors == counts
 

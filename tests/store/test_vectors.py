@@ -43,7 +43,7 @@ def test_a_key_has_one_vector_in_each_collection_until_it_is_deleted(vectors):
     vectors.upsert("entities", ["t#0"], first[None])
     found = vectors.get("columns", ["t#0", "naïve 中", "absent"])
     assert found.keys() == {"t#0", "naïve 中"}
-    assert found["t#0"] == pytest.approx(third, abs=1e-3)
+    assert found["t#0"] == pytest.approx(third, abs=1e-2)
     vectors.delete("columns", ["t#0", "absent"])
     vectors.delete("columns", [])
     assert [vectors.count(name) for name in SIZES] == [0, 1, 1]
@@ -61,7 +61,8 @@ def test_a_search_gives_the_nearest_keys_with_their_cosines(vectors):
     nearest = sorted(keys, key=cosines.get, reverse=True)
     found = vectors.search("columns", stored[0], 5)
     assert list(found) == nearest[:5]
-    assert found == pytest.approx({key: cosines[key] for key in nearest[:5]}, abs=2e-3)
+    assert found == pytest.approx({key: cosines[key] for key in nearest[:5]}, abs=1e-2)
+    assert list(vectors.search("columns", stored[0], 5, exact=True)) == nearest[:5]
     far = nearest[-3:]
     assert list(vectors.search("columns", stored[0], 9, {*far, "absent"})) == far
     assert list(vectors.search("columns", stored[0], 2, far)) == far[:2]
@@ -73,7 +74,7 @@ def test_more_can_be_written_at_once_than_fits_in_one_request(vectors):
     stored = unit_vectors(2100, 1500)  # 36 MB of JSON.
     vectors.upsert("tables", [f"k{n}" for n in range(2100)], stored)
     assert vectors.count("tables") == 2100
-    assert vectors.get("tables", ["k2099"])["k2099"] == pytest.approx(stored[-1], abs=1e-4)
+    assert vectors.get("tables", ["k2099"])["k2099"] == pytest.approx(stored[-1], abs=1e-3)
 
 
 def test_a_generation_outlasts_closing_and_its_loss_is_an_error(settings, vectors):

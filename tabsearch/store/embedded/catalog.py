@@ -10,7 +10,7 @@ import orjson
 
 from tabsearch.errors import NotFoundError
 from tabsearch.store.embedded.database import EACH, Database, values
-from tabsearch.store.embedded.failures import failures
+from tabsearch.store.embedded.failures import failures, require_room, require_writable
 from tabsearch.store.embedded.locks import file_lock, wait_for
 from tabsearch.store.embedded.words import WordIndex
 from tabsearch.store.protocols import MAX_HOLDERS
@@ -27,9 +27,12 @@ class EmbeddedCatalog:
             raise NotFoundError(f"No index at {folder}. Make one with `tabsearch index PATH`.")
         with failures(folder):
             folder.mkdir(parents=True, exist_ok=True)
+            require_writable(folder)
             # An index is whole before the file that marks it as one appears.
             with file_lock(folder / "create.lock"):
                 is_new = not (folder / CATALOG_FILE).exists()
+                if is_new:
+                    require_room(folder)
                 self._words = WordIndex(folder / "words", create=is_new)
                 self._database = Database(folder / CATALOG_FILE)
 
@@ -40,12 +43,11 @@ class EmbeddedCatalog:
             wait_for(lock)
         try:
             yield
+            with failures(self._folder):
+                self._words.finish_merging()
         finally:
-            try:
-                with failures(self._folder):
-                    self._words.stop_writing()
-            finally:
-                lock.release()
+            self._words.stop_writing()
+            lock.release()
 
     def read_file(self, name: str) -> bytes | None:
         rows = self._database.rows("SELECT data FROM files WHERE name = ?", name)
@@ -77,6 +79,7 @@ class EmbeddedCatalog:
 
     def add(self, tables: Sequence[StoredTable]) -> None:
         documents = [(table.entry, document) for table in tables for document in table.documents]
+        require_room(self._folder, 2 * sum(len(d.sketch) + len(d.body) for _, d in documents))
         keys = values(table.entry.key for table in tables)
         repeats = self._database.rows(f"SELECT key FROM tables WHERE key IN {EACH}", keys)
         with self._database.transaction() as sql:
@@ -186,7 +189,8 @@ class EmbeddedCatalog:
             return list(self._keys(self._words.select(field, groups)).values())
 
     def _keys(self, numbers: Many[int]) -> dict[int, str]:
-        sql = f"SELECT number, key FROM documents WHERE number IN {EACH}"
+        # The index is small, while the table has a page for each row or two.
+        sql = f"SELECT number, key FROM documents INDEXED BY keys_by_number WHERE number IN {EACH}"
         keys = dict(self._database.rows(sql, values(numbers)))
         return {number: keys[number] for number in numbers if number in keys}
 

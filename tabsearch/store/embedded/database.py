@@ -33,6 +33,7 @@ CREATE TABLE documents (
     number INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT UNIQUE, revision TEXT,
     sketch BLOB, entities TEXT, body BLOB
 );
+CREATE INDEX keys_by_number ON documents (number, key);
 CREATE INDEX documents_by_revision ON documents (revision);
 CREATE TABLE mentions (
     entity TEXT, column_key TEXT, revision TEXT, PRIMARY KEY (entity, column_key)

@@ -1,6 +1,7 @@
 """Vectors in Qdrant Edge, one shard a collection."""
 
 import shutil
+import struct
 import subprocess
 import sys
 import weakref
@@ -9,19 +10,28 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import qdrant_edge as edge
 
 from tabsearch.errors import StoreError
-from tabsearch.store.embedded.failures import failures
+from tabsearch.store.embedded.failures import failures, require_room
 from tabsearch.store.embedded.locks import Lease
 from tabsearch.store.records import COLLECTIONS, Collection, point_id
 
 _UPSERT_BATCH = 500  # Larger batches make the shard slow to open.
-# An exact scan of this many vectors takes a few milliseconds, so a graph would gain nothing.
-_MAX_UNINDEXED = 50_000
-_SEARCH = edge.SearchParams(hnsw_ef=256)
+# A scan of this many coarse vectors takes 3 ms, so a graph would gain little.
+_MAX_UNINDEXED = 150_000
+# The coarse vectors find this many candidates, or more, and the stored ones order them.
+_CANDIDATES = 256
+# A text meets only half of a table's vector, and there one bit loses 4% of the best hits.
+_COARSE_BITS = {
+    "tables": edge.TurboQuantBitSize.Bits2,
+    "columns": edge.TurboQuantBitSize.Bits1,
+    "entities": edge.TurboQuantBitSize.Bits1,
+}
+_EXACT = edge.SearchParams(exact=True, quantization=edge.QuantizationSearchParams(ignore=True))
 _OPTIMIZE = (
     "import sys, qdrant_edge; shard = qdrant_edge.EdgeShard.load(sys.argv[1]);"
     "shard.optimize(); shard.close()"
@@ -47,16 +57,19 @@ class EdgeVectors:
         with failures(self._folder):
             for name, size in dimensions.items():
                 (self._folder / name).mkdir(parents=True)
-                edge.EdgeShard.create(str(self._folder / name), _config(size)).close()
+                require_room(self._folder)
+                edge.EdgeShard.create(str(self._folder / name), _config(name, size)).close()
 
     def upsert(self, collection: Collection, keys: Sequence[str], vectors: np.ndarray) -> None:
         for start in range(0, len(keys), _UPSERT_BATCH):
             batch = slice(start, start + _UPSERT_BATCH)
             points = [
-                edge.Point(point_id(key), vector, {"key": key})
-                for key, vector in zip(keys[batch], vectors[batch].tolist(), strict=True)
+                # It reads a memoryview four times as fast as a list.
+                edge.Point(point_id(key), vector.data, {"key": key})
+                for key, vector in zip(keys[batch], vectors[batch].astype(np.float32), strict=True)
             ]
             with self._shard(collection) as shard:
+                require_room(self._folder)
                 shard.update(edge.UpdateOperation.upsert_points(points))
 
     def delete(self, collection: Collection, keys: Sequence[str]) -> None:
@@ -65,26 +78,34 @@ class EdgeVectors:
                 shard.update(edge.UpdateOperation.delete_points([point_id(key) for key in keys]))
 
     def get(self, collection: Collection, keys: Many[str]) -> dict[str, np.ndarray]:
-        wanted: dict[edge.PointId, str] = {point_id(key): key for key in keys}
+        wanted = _by_point(keys)
         with self._shard(collection) as shard:
             found = shard.retrieve(list(wanted), with_payload=False, with_vector=True)
-        return {wanted[point.id]: np.array(point.vector, np.float32) for point in found}
+        return {wanted[point.id]: _array(point.vector) for point in found}
 
     def search(
-        self, collection: Collection, vector: np.ndarray, limit: int, among: Many[str] | None = None
+        self,
+        collection: Collection,
+        vector: np.ndarray,
+        limit: int,
+        among: Many[str] | None = None,
+        exact: bool = False,
     ) -> dict[str, float]:
         if among is not None and not among:
             return {}
-        allowed = among and edge.HasIdCondition({point_id(key) for key in among})
+        allowed = _by_point(among or ())
+        is_few = 0 < len(allowed) <= max(limit, _CANDIDATES)
         request = edge.QueryRequest(
             limit,
             query=edge.Query.Nearest(vector.tolist()),
-            filter=edge.Filter(must=[allowed]) if allowed else None,
-            params=_SEARCH,
-            with_payload=True,
+            filter=edge.Filter(must=[edge.HasIdCondition(set(allowed))]) if allowed else None,
+            params=_EXACT if exact or is_few else _approximate(limit),
+            with_payload=not allowed,
         )
         with self._shard(collection) as shard:
             found = shard.query(request)
+        if allowed:
+            return {allowed[point.id]: point.score for point in found}
         return {(point.payload or {})["key"]: point.score for point in found}
 
     def count(self, collection: Collection) -> int:
@@ -113,7 +134,10 @@ class EdgeVectors:
         with self._shard(collection) as shard:
             shard.flush()
             shutil.rmtree(copy, ignore_errors=True)
+            # The copy, and the graph's segment within it.
+            require_room(self._folder, 2 * sum(file.stat().st_size for file in path.rglob("*")))
             shutil.copytree(path, copy)
+        self.close()  # The child needs the memory.
         child = subprocess.run(
             [sys.executable, "-P", "-c", _OPTIMIZE, copy], capture_output=True, text=True
         )
@@ -133,12 +157,29 @@ class EdgeVectors:
             _release(self._leases.values())
 
 
-def _config(size: int) -> edge.EdgeConfig:
-    half = edge.VectorStorageDatatype.Float16
+def _by_point(keys: Iterable[str]) -> "dict[edge.PointId, str]":
+    return {point_id(key): key for key in keys}
+
+
+def _array(numbers: Any) -> np.ndarray:
+    """Four times as fast as `np.array`."""
+    return np.frombuffer(struct.pack(f"{len(numbers)}f", *numbers), np.float32)
+
+
+def _approximate(limit: int) -> edge.SearchParams:
+    candidates = max(_CANDIDATES, limit)
+    rescoring = edge.QuantizationSearchParams(rescore=True, oversampling=candidates / limit)
+    return edge.SearchParams(hnsw_ef=candidates, quantization=rescoring)
+
+
+def _config(collection: Collection, size: int) -> edge.EdgeConfig:
+    one_byte = edge.VectorStorageDatatype.Turbo8
     return edge.EdgeConfig(
-        vectors=edge.EdgeVectorParams(size, edge.Distance.Dot, on_disk=True, datatype=half),
-        hnsw_config=edge.HnswIndexConfig(m=16, ef_construct=100, full_scan_threshold=10_000),
+        vectors=edge.EdgeVectorParams(size, edge.Distance.Dot, on_disk=True, datatype=one_byte),
+        quantization_config=edge.TurboQuantQuantizationConfig(bits=_COARSE_BITS[collection]),
+        hnsw_config=edge.HnswIndexConfig(m=16, ef_construct=48, full_scan_threshold=10_000),
         optimizers=edge.EdgeOptimizersConfig(indexing_threshold=100),  # kB; we decide when.
+        max_search_threads=1,
     )
 
 

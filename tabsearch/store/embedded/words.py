@@ -2,15 +2,17 @@
 
 from collections.abc import Collection as Many
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
+import orjson
 import tantivy
 from tantivy import Occur, Query
 
 from tabsearch.store.records import WORD_FIELDS, Document, Entry, WordField
 
 _WRITER_BYTES = 128_000_000
+_COUNTS_KEPT = 20_000  # Common terms are the slow ones to count, and the ones that come again.
 
 
 def _schema() -> tantivy.Schema:
@@ -57,9 +59,13 @@ class WordIndex:
             self._writer.delete_documents_by_term("revision", revision)
         self._writer.commit()
 
-    def stop_writing(self) -> None:
+    def finish_merging(self) -> None:
         if writer := self.__dict__.pop("_writer", None):
             writer.wait_merging_threads()
+
+    def stop_writing(self) -> None:
+        """At once, as after Ctrl-C. The next writer merges what is left."""
+        self.__dict__.pop("_writer", None)
 
     def search(
         self, field: WordField, terms: Sequence[str], limit: int, among: Many[str] | None
@@ -77,9 +83,12 @@ class WordIndex:
         return list(self._run(query, _count(self._searcher(), query)))
 
     def frequencies(self, field: WordField, terms: Sequence[str]) -> list[int]:
-        # Not `doc_freq`, which counts deleted documents until their segment is merged.
         searcher = self._searcher()
-        return [_count(searcher, self._term(field, term)) for term in terms]
+        counts = [searcher.doc_freq(field, term) for term in terms]
+        if not self._has_deletions:
+            return counts
+        # Deleted documents count until their segment is merged, so the others must be counted.
+        return [count and self._count(field, t) for t, count in zip(terms, counts, strict=True)]
 
     def _term(self, field: str, term: str) -> Query:
         return Query.term_query(self._schema, field, term, index_option="freq")
@@ -104,8 +113,13 @@ class WordIndex:
         committed = (self._folder / "meta.json").read_bytes()
         if committed != self._loaded:
             self._index.reload()
+            self._has_deletions = any(s["deletes"] for s in orjson.loads(committed)["segments"])
+            self._count = lru_cache(_COUNTS_KEPT)(partial(self._count_in, self._index.searcher()))
             self._loaded = committed
         return self._index.searcher()
+
+    def _count_in(self, searcher: tantivy.Searcher, field: str, term: str) -> int:
+        return _count(searcher, self._term(field, term))
 
 
 def _count(searcher: tantivy.Searcher, query: Query) -> int:

@@ -144,15 +144,26 @@ class ServerVectors:
         }
 
     def search(
-        self, collection: Collection, vector: np.ndarray, limit: int, among: Many[str] | None = None
+        self,
+        collection: Collection,
+        vector: np.ndarray,
+        limit: int,
+        among: Many[str] | None = None,
+        exact: bool = False,
     ) -> dict[str, float]:
+        params = _EXACT if exact or (among and len(among) <= limit) else _APPROXIMATE
         found: dict[str, float] = {}
         for keys in [None] if among is None else chunks(among, _KEYS_IN_A_REQUEST):
-            found |= self._nearest(collection, vector, limit, keys) if limit else {}
+            found |= self._nearest(collection, vector, limit, keys, params) if limit else {}
         return dict(sorted(found.items(), key=itemgetter(1), reverse=True)[:limit])
 
     def _nearest(
-        self, collection: Collection, vector: np.ndarray, limit: int, keys: list[str] | None
+        self,
+        collection: Collection,
+        vector: np.ndarray,
+        limit: int,
+        keys: list[str] | None,
+        params: models.SearchParams,
     ) -> dict[str, float]:
         allowed = keys and models.FieldCondition(key="key", match=models.MatchAny(any=keys))
         query = partial(
@@ -160,7 +171,7 @@ class ServerVectors:
             self._names[collection],
             vector.tolist(),
             query_filter=models.Filter(must=[allowed]) if allowed else None,
-            search_params=_EXACT if keys and len(keys) <= limit else _APPROXIMATE,
+            search_params=params,
             limit=limit,
             with_payload=True,
         )
