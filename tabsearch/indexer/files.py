@@ -1,5 +1,6 @@
 """Finds the files under the paths that a user gives."""
 
+import errno
 import os
 import stat
 from collections.abc import Callable, Iterator
@@ -7,7 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tabsearch.indexer.readers import is_supported
+from tabsearch.indexer.readers.dispatch import describe
 from tabsearch.store.records import CATALOG_FILE
+
+_BROKEN_LINKS: dict[int | None, str] = {
+    errno.ELOOP: "a link that leads round in a circle",
+    errno.ENOENT: "a link to something that is missing",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +25,8 @@ class Problem:
     cause: str
 
     def __str__(self) -> str:
-        return f"{self.source}: {self.cause}"
+        """One line, so that no file's name can pass for a message."""
+        return f"{self.source}: {self.cause}".replace("\n", "\\n")
 
 
 def printable(path: Path | str) -> str:
@@ -36,7 +44,7 @@ def absolute(path: Path | str) -> Path:
 
 def find_files(path: Path, report: Callable[[Problem], None]) -> Iterator[Path]:
     """The readable files at or under a path, in name order, without hidden ones."""
-    yield from _visit(path, report, ancestors=frozenset())
+    return _visit(path, report, ancestors=frozenset())
 
 
 def _visit(
@@ -46,7 +54,8 @@ def _visit(
         status = path.stat()
         children = sorted(path.iterdir()) if stat.S_ISDIR(status.st_mode) else None
     except OSError as error:
-        report(Problem(printable(path), describe(error)))
+        cause = _BROKEN_LINKS.get(error.errno) if os.path.islink(path) else None
+        report(Problem(printable(path), cause or describe(error)))
         return
     if children is None:
         if not stat.S_ISREG(status.st_mode):
@@ -62,7 +71,3 @@ def _visit(
             # "~$" marks the lock files that Office keeps beside an open document.
             if not child.name.startswith((".", "~$")):
                 yield from _visit(child, report, ancestors | {place})
-
-
-def describe(error: OSError) -> str:
-    return (error.strerror or str(error)).lower()

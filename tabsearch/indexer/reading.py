@@ -2,20 +2,22 @@
 
 import logging
 import os
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from tabsearch.errors import UnreadableError, UsageError
 from tabsearch.identity import digest
-from tabsearch.indexer.files import Problem, absolute, describe, find_files, printable
+from tabsearch.indexer.files import Problem, absolute, find_files, printable
 from tabsearch.indexer.readers import Part, read_part, split_file
+from tabsearch.indexer.readers.captions import label_of
 from tabsearch.models.metadata import Classifier
 from tabsearch.settings import Settings
 from tabsearch.table import Table
 
 logger = logging.getLogger(__name__)
+
+_MOST_LISTED = 20
 
 
 def place_id(root: str, path: str, part: Part, number: int) -> str:
@@ -30,7 +32,8 @@ def tables_in(part: Part, classifier: Classifier) -> list[Table]:
     except UnreadableError as error:
         raise UnreadableError(locate(part, str(error))) from error
     for table in tables:
-        table.context = replace(table.context, member=part.member)
+        label = label_of(table.caption) or table.context.label
+        table.context = replace(table.context, label=label, member=part.member)
     return tables
 
 
@@ -38,11 +41,7 @@ def locate(part: Part, cause: str) -> str:
     return ": ".join(filter(None, [part.member, f"line {part.line}" if part.line else "", cause]))
 
 
-def parts_of(file: Path) -> Iterator[Part]:
-    try:
-        yield from split_file(file)
-    except OSError as error:
-        raise UnreadableError(describe(error)) from error
+parts_of = split_file
 
 
 def scan_tables(
@@ -55,7 +54,7 @@ def scan_tables(
     for file in find_files(path, report):
         source, name = printable(file), printable(file.relative_to(root).as_posix())
         try:
-            for part in parts_of(file):
+            for part in split_file(file):
                 try:
                     tables = tables_in(part, classifier)
                 except UnreadableError as error:
@@ -85,15 +84,35 @@ def read_tables(path: Path | str, settings: Settings | None = None) -> list[Tabl
 
 
 def read_named_table(name: str, settings: Settings) -> Table | None:
-    """The first table of FILE, or the second of FILE#2. None if there is no such file."""
-    file, number = name, 1
-    if not os.path.isfile(name) and (match := re.fullmatch(r"(.+)#(\d{1,9})", name)):
-        file, number = match[1], int(match[2])
-    if not os.path.isfile(os.path.expanduser(file)):
+    """The first table of FILE, FILE#2, FILE#SHEET or FILE#LABEL. None if there is no such file."""
+    cuts = [len(name), *(place for place, character in enumerate(name) if character == "#")]
+    cut = next((cut for cut in cuts if os.path.isfile(os.path.expanduser(name[:cut]))), None)
+    if cut is None:
         return None
+    file, choice = name[:cut], name[cut + 1 :].strip()
     tables = read_tables(file, settings)
     if not tables:
         raise UnreadableError(f"{file}: no table found")
-    if not 1 <= number <= len(tables):
-        raise UsageError(f"{file} has tables #1 to #{len(tables)}.")
-    return tables[number - 1]
+    numbers = _numbers_of(choice, tables)
+    if not numbers:
+        raise UsageError(f"{file} has no table {choice!r}. It has {_listed(tables)}.")
+    if len(numbers) > 1:
+        message = "%s names %d tables, and this is #%d. Choose another as FILE#NUMBER: %s."
+        logger.info(message, name, len(numbers), numbers[0], _listed(tables))
+    return tables[numbers[0] - 1]
+
+
+def _numbers_of(choice: str, tables: list[Table]) -> list[int]:
+    """The tables that a number, or else a sheet's name or a label, picks. Counted from 1."""
+    numbered = list(enumerate(tables, 1))
+    return [number for number, _ in numbered if choice in ("", str(number))] or [
+        number
+        for number, table in numbered
+        if choice.casefold() in (table.context.sheet.casefold(), table.context.label.casefold())
+    ]
+
+
+def _listed(tables: list[Table]) -> str:
+    names = (table.context.sheet or table.context.label for table in tables[:_MOST_LISTED])
+    listed = ", ".join(f"#{number} {name}".strip() for number, name in enumerate(names, 1))
+    return listed if len(tables) <= _MOST_LISTED else f"{listed} and so on to #{len(tables)}"

@@ -1,53 +1,38 @@
 """From a file on disk to its parts, through compression, archives and JSON Lines."""
 
-import bz2
-import gzip
 import io
 import json
 import lzma
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from importlib import import_module
 from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from tabsearch.errors import UnreadableError
 from tabsearch.indexer.readers import limits
-from tabsearch.indexer.readers.formats import EMPTY, format_of, suffix_of, unsupported
+from tabsearch.indexer.readers.formats import (
+    ARCHIVES,
+    COMPRESSIONS,
+    format_of,
+    is_supported,
+    suffix_of,
+)
 from tabsearch.indexer.readers.part import Part
 from tabsearch.indexer.readers.signatures import PROTECTED
 
 Stream = Any  # A binary file with `peek`, for which typing has no name.
 
-_DECOMPRESSORS: dict[str, Callable[[Stream], Stream]] = {
-    ".gz": gzip.open,
-    ".xz": lzma.open,
-    ".bz2": bz2.open,
-}
-_ARCHIVES = {".zip", ".tar", ".tgz", ".txz", ".tbz2"}
 _DAMAGE = (EOFError, ValueError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
-_LEAST_CHARGE = 1024  # For a line or member, so that billions of tiny ones pass the limit too.
+# What a line and a member count at least, so that millions of tiny ones pass the limit too.
+_LEAST_LINE, _LEAST_MEMBER = 1024, 8192
 
 
-def is_supported(name: str) -> bool:
-    """Whether a file of this name can be read, in any letter case."""
-    if suffix_of(name) in _DECOMPRESSORS:
-        name = PurePosixPath(name).stem
-    return suffix_of(name) in _ARCHIVES or format_of(name) is not None
-
-
-def split_file(path: Path) -> Iterator[Part]:
-    """Streams a file's parts: itself, each supported member of an archive, or each record."""
-    if not is_supported(path.name):
-        raise unsupported(path.name)
+def unpack(path: Path, size: int) -> Iterator[Part]:
     try:
-        size = path.stat().st_size
-        if size == 0:
-            raise UnreadableError(EMPTY)
-        if format_of(path.name) not in (None, "jsonl"):
-            limits.require_size(size, limits.MAX_DOCUMENT_BYTES, "one document")
         with path.open("rb") as stream:
             parts = _Unpacker(size).split(stream, path.name, member="", depth=0)
             if (first := next(parts, None)) is None:
@@ -57,8 +42,9 @@ def split_file(path: Path) -> Iterator[Part]:
     except NotImplementedError as error:
         raise UnreadableError(f"packed in a way that is not supported ({error})") from error
     except (OSError, *_DAMAGE) as error:
-        cause = getattr(error, "strerror", "") or f"damaged, cut short or wrongly named ({error})"
-        raise UnreadableError(cause[:1].lower() + cause[1:]) from error
+        if getattr(error, "errno", None):  # The system's error, not the file's.
+            raise
+        raise UnreadableError(f"damaged, cut short or wrongly named ({error})") from error
 
 
 class _Unpacker:
@@ -68,10 +54,10 @@ class _Unpacker:
 
     def split(self, stream: Stream, name: str, member: str, depth: int) -> Iterator[Part]:
         suffix = suffix_of(name)
-        if suffix in _DECOMPRESSORS:
-            with _DECOMPRESSORS[suffix](stream) as plain:
+        if suffix in COMPRESSIONS:
+            with import_module(COMPRESSIONS[suffix]).open(stream) as plain:
                 yield from self.split(plain, PurePosixPath(name).stem, member, depth)
-        elif suffix in _ARCHIVES:
+        elif suffix in ARCHIVES:
             limits.require_within(depth + 1, limits.MAX_ARCHIVE_NESTING, "nested archives")
             members = self._zip_members if suffix == ".zip" else self._tar_members
             for path, inner in members(stream):
@@ -85,8 +71,8 @@ class _Unpacker:
             self._charge(len(data))
             yield Part(name, data, member)
 
-    def _charge(self, size: int) -> None:
-        self._unpacked += max(size, _LEAST_CHARGE)
+    def _charge(self, size: int, least: int = _LEAST_MEMBER) -> None:
+        self._unpacked += max(size, least)
         limits.require_size(self._unpacked, self._limit, "what a file of this size unpacks to")
 
     def _records(self, stream: Stream, name: str, member: str) -> Iterator[Part]:
@@ -96,7 +82,7 @@ class _Unpacker:
                 if not (record := lines.readline(limits.MAX_DOCUMENT_BYTES + 1)):
                     return
                 limits.require_size(len(record), limits.MAX_DOCUMENT_BYTES, "one line")
-                self._charge(len(record))
+                self._charge(len(record), _LEAST_LINE)
                 if not record.isspace():
                     yield Part(name, record.encode(errors="surrogateescape"), member, line)
 

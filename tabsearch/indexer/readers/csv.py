@@ -24,7 +24,7 @@ _LEFTOVER = re.compile(r'\t|[;|](?! )|,(?![ \d])|(?<!\d),\d|"[,;]|[,;] ?"')
 _DECIMAL_COMMA = re.compile(r"-?[\d.]+(?:,\d+)?\s*")
 _EXCEL_TEXT = re.compile(r'="([^"]*)"')  # Written to stop Excel from dropping leading zeros.
 
-csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_STREAMED_ELEMENT_BYTES))
+csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_BYTES))
 
 
 def read(part: Part) -> list[Table]:
@@ -77,6 +77,7 @@ class _Source:
 
         def lines() -> Iterator[str]:
             for line in self._lines():
+                limits.require_size(len(line), limits.MAX_ROW_BYTES, "one row")
                 taken.append(line)
                 yield line
 

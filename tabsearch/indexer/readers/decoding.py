@@ -6,14 +6,18 @@ import chardet
 
 from tabsearch.errors import UnreadableError
 
-# A few ± or £ among ASCII fit dozens of code pages equally well. The others are candidates only
-# where a document names its encoding or has words in another script.
-_USUAL = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_OTHER_EVIDENCE = re.compile(rb"charset ?=|encoding ?=|[\x80-\xff]{4}", re.I)
+# A few ± or £ among ASCII fit dozens of code pages equally well. So a document that does not name
+# its encoding has one of those that programs save in by default.
+_USUAL = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r"),
+    *("cp932", "euc-jp", "cp949", "gb18030", "big5"),
+)
+_DECLARATION = re.compile(rb"charset ?=|encoding ?=", re.I)
 
 
 def encoding_of(data: bytes) -> str:
-    candidates = None if _OTHER_EVIDENCE.search(data, 0, 20_000) else _USUAL
+    candidates = None if _DECLARATION.search(data, 0, 20_000) else _USUAL
     found = chardet.detect(
         data, max_bytes=len(data), include_encodings=candidates, prefer_superset=True
     )

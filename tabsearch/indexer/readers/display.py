@@ -52,6 +52,10 @@ def prose(raw: str) -> str:
     return _resolve(raw, marks=None) if _END in raw else collapse(raw)
 
 
+def markup_of(bold: bool, italic: bool) -> Markup:
+    return Markup(bold * Markup.BOLD | italic * Markup.ITALIC)
+
+
 def make_cell(row: int, col: int, raw: str, markup: Markup = Markup.NONE, indent: int = 0) -> Cell:
     """Leading white space in `raw` counts as indentation."""
     if raw[:1].isspace() and (visible := raw.lstrip()):

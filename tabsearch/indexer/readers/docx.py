@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from lxml import etree
 
@@ -12,17 +13,21 @@ from tabsearch.indexer.readers.display import footnote
 from tabsearch.indexer.readers.element_table import own_cells, own_rows
 from tabsearch.indexer.readers.element_text import text_of
 from tabsearch.indexer.readers.flow import tables_in_flow
+from tabsearch.indexer.readers.package import Package
 from tabsearch.indexer.readers.part import Part
 from tabsearch.indexer.readers.symbol_font import from_symbol_font
-from tabsearch.indexer.readers.xml_tree import Package, attribute
+from tabsearch.indexer.readers.xml_tree import attribute, count_in
 from tabsearch.table import Context, Table
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
-_NOT_SHOWN = {"del", "moveFrom", "Fallback", "pPr", "tblPr", "tcPr", "trPr", "sdtPr"}
+_NOT_SHOWN = {"del", "moveFrom", "Fallback", "pPr", "tblPr", "tcPr", "trPr", "sdtPr", "rPr"}
 _CHARACTERS = {"tab": "\u2003", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_SWITCHES = {"b": "bold", "i": "italic", "vanish": "hidden"}
+_SYMBOL_CODE = re.compile("[0-9A-Fa-f]{1,4}")
 _TWIPS_PER_POINT = 20
+_DEEPEST_STYLE = 10  # A style may be based on itself.
 
 
 def read(part: Part) -> list[Table]:
@@ -40,8 +45,15 @@ def _is_data(table: Element) -> bool:
     return len(rows) > 1 or (sum(map(len, rows)) > 1 and table.find(".//table") is None)
 
 
-@dataclass(frozen=True, slots=True)
-class _Look:
+def _properties(element: Element, tag: str) -> dict[str, Element]:
+    """Those of a style, row, cell, paragraph or run. `find` would take most of the reading time."""
+    for child in element:
+        if child.tag == tag:
+            return {setting.tag: setting for setting in child}
+    return {}
+
+
+class _Look(NamedTuple):
     tag: str = "p"
     is_caption: bool = False
     indent: int = 0
@@ -50,27 +62,25 @@ class _Look:
     raised: bool = False
     hidden: bool = False
 
-    def with_run(self, properties: Element | None) -> _Look:
-        if properties is None:
-            return self
-        switches = {"bold": "b", "italic": "i", "hidden": "vanish"}
-        found = {name: properties.find(tag) for name, tag in switches.items()}
-        changes = {name: _is_on(switch) for name, switch in found.items() if switch is not None}
-        if alignment := _value(properties, "vertAlign"):
-            changes["raised"] = alignment == "superscript"
-        return replace(self, **changes)  # type: ignore[arg-type]
+    def with_run(self, properties: dict[str, Element]) -> _Look:
+        changes = {
+            _SWITCHES[tag]: _is_on(properties[tag]) for tag in properties if tag in _SWITCHES
+        }
+        if "vertAlign" in properties:
+            changes["raised"] = _value(properties["vertAlign"]) == "superscript"
+        return self._replace(**changes) if changes else self  # type: ignore[arg-type]
 
-    def with_paragraph(self, properties: Element | None) -> _Look:
-        indent = None if properties is None else properties.find("ind")
-        if indent is None:
+    def with_paragraph(self, properties: dict[str, Element]) -> _Look:
+        if "ind" not in properties:
             return self
-        lengths = (attribute(indent, side) for side in ("left", "start", "firstLine"))
-        return replace(self, indent=sum(int(length) for length in lengths if length.isdigit()))
+        lengths = (attribute(properties["ind"], side) for side in ("left", "start", "firstLine"))
+        return self._replace(indent=sum(count_in(length, 0) for length in lengths))
 
 
 class _Rewriter:
     def __init__(self, styles: Element) -> None:
         self._styles = {attribute(style, "styleId"): style for style in styles.iter("style")}
+        self._styled = cache(self._apply_style)
 
     def add_blocks(self, source: Element, parent: Element) -> None:
         for block in _descend(source, "p", "tbl"):
@@ -81,24 +91,26 @@ class _Rewriter:
             for box in _descend(block, "txbxContent"):
                 self.add_blocks(box, parent)
 
-    def _styled(self, look: _Look, style_id: str, depth: int = 0) -> _Look:
-        style = self._styles.get(style_id)
-        name = (_value(style, "name") or style_id).lower()
-        if style is not None and depth < 10:  # A style may be based on itself.
-            look = self._styled(look, _value(style, "basedOn"), depth + 1)
-            look = look.with_paragraph(style.find("pPr")).with_run(style.find("rPr"))
+    def _apply_style(self, look: _Look, style_id: str, depth: int = 0) -> _Look:
+        style, name = self._styles.get(style_id), style_id.lower()
+        if style is not None and depth < _DEEPEST_STYLE:
+            name = _value(style.find("name")).lower() or name
+            look = self._styled(look, _value(style.find("basedOn")), depth + 1)
+            look = look.with_paragraph(_properties(style, "pPr"))
+            look = look.with_run(_properties(style, "rPr"))
         if name == "title" or name.startswith("heading"):
-            return replace(look, tag="h1" if name == "title" else "h2")
-        return replace(look, is_caption=True) if "caption" in name else look
+            return look._replace(tag="h1" if name == "title" else "h2")
+        return look._replace(is_caption=True) if "caption" in name else look
 
     def _add_paragraph(self, source: Element, parent: Element) -> None:
-        look = self._styled(_Look(), _value(source, "pPr/pStyle"))
-        look = look.with_paragraph(source.find("pPr"))
+        properties = _properties(source, "pPr")
+        look = self._styled(_Look(), _value(properties.get("pStyle"))).with_paragraph(properties)
         paragraph = etree.SubElement(parent, look.tag)
         if look.indent:
             paragraph.set("style", f"margin-left:{look.indent // _TWIPS_PER_POINT}pt")
         for run in _descend(source, "r"):
-            run_look = self._styled(look, _value(run, "rPr/rStyle")).with_run(run.find("rPr"))
+            properties = _properties(run, "rPr")
+            run_look = self._styled(look, _value(properties.get("rStyle"))).with_run(properties)
             if not run_look.hidden:
                 _add_run(run, run_look, paragraph)
         if look.is_caption and not text_of(paragraph).lower().startswith("fig"):
@@ -106,33 +118,39 @@ class _Rewriter:
 
     def _add_table(self, source: Element, table: Element) -> None:
         head, body = etree.SubElement(table, "thead"), etree.SubElement(table, "tbody")
+        group = head
         open_cells: dict[int, Element] = {}  # By column: cells that the next row may continue.
         for row in _descend(source, "tr"):
-            if row.find("trPr/del") is not None:
+            properties = _properties(row, "trPr")
+            if "del" in properties:
                 continue
-            continues = any(_continues(cell, "vMerge") for cell in _descend(row, "tc"))
-            is_header = _is_on(row.find("trPr/tblHeader")) or (len(head) and continues)
-            target = etree.SubElement(head if is_header and not len(body) else body, "tr")
-            open_cells = self._add_row(row, target, open_cells)
+            if group is head and not _is_on(properties.get("tblHeader")):
+                merges = (_properties(cell, "tcPr").get("vMerge") for cell in _descend(row, "tc"))
+                group = head if open_cells and any(map(_continues, merges)) else body
+            start = count_in(_value(properties.get("gridBefore")), 0)
+            open_cells = self._add_row(row, etree.SubElement(group, "tr"), start, open_cells)
 
     def _add_row(
-        self, row: Element, target: Element, above: dict[int, Element]
+        self, row: Element, target: Element, col: int, above: dict[int, Element]
     ) -> dict[int, Element]:
         cells: dict[int, Element] = {}
-        col = int(_value(row, "trPr/gridBefore") or 0)
-        if col:
-            etree.SubElement(target, "td", colspan=str(col))
+        last = _add_cell(target, col) if col else None
         for source in _descend(row, "tc"):
-            span = int(_value(source, "tcPr/gridSpan") or 1)
-            if _continues(source, "vMerge") and col in above:
+            properties = _properties(source, "tcPr")
+            span = count_in(_value(properties.get("gridSpan")), 1)
+            if _continues(properties.get("vMerge")) and col in above:
                 cells[col] = _extend(above[col], "rowspan", 1)
-            elif _continues(source, "hMerge") and len(target):
-                _extend(target[-1], "colspan", span)
+            elif _continues(properties.get("hMerge")) and last is not None:
+                _extend(last, "colspan", span)
             else:
-                cells[col] = etree.SubElement(target, "td", colspan=str(span))
-                self.add_blocks(source, cells[col])
+                cells[col] = last = _add_cell(target, span)
+                self.add_blocks(source, last)
             col += span
         return cells
+
+
+def _add_cell(row: Element, span: int) -> Element:
+    return etree.SubElement(row, "td", {"colspan": str(span)} if span > 1 else None)
 
 
 def _add_run(run: Element, look: _Look, parent: Element) -> None:
@@ -149,7 +167,8 @@ def _text_of(piece: Element) -> str:
     if piece.tag == "t":
         return from_symbol_font(piece.text or "")
     if piece.tag == "sym" and attribute(piece, "font") == "Symbol":
-        return from_symbol_font(chr(0xF000 | int(attribute(piece, "char"), 16)))
+        code = _SYMBOL_CODE.fullmatch(attribute(piece, "char"))
+        return from_symbol_font(chr(0xF000 | int(code[0], 16) % 256)) if code else ""
     if piece.tag in ("footnoteReference", "endnoteReference"):
         return footnote(attribute(piece, "id"))
     return _CHARACTERS.get(piece.tag, "")
@@ -164,17 +183,16 @@ def _descend(parent: Element, *tags: str) -> Iterator[Element]:
             yield from _descend(child, *tags)
 
 
-def _value(parent: Element | None, path: str) -> str:
-    return "" if parent is None else attribute(parent.find(path), "val")
+def _value(setting: Element | None) -> str:
+    return "" if setting is None else attribute(setting, "val")
 
 
 def _is_on(switch: Element | None) -> bool:
-    return switch is not None and attribute(switch, "val") not in ("0", "false", "off")
+    return switch is not None and _value(switch) not in ("0", "false", "off")
 
 
-def _continues(cell: Element, merge: str) -> bool:
-    found = cell.find(f"tcPr/{merge}")
-    return found is not None and attribute(found, "val") != "restart"
+def _continues(merge: Element | None) -> bool:
+    return merge is not None and _value(merge) != "restart"
 
 
 def _extend(cell: Element, span: str, amount: int) -> Element:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tabsearch.indexer.readers import limits
 from tabsearch.indexer.readers.display import collapse, make_cell
 from tabsearch.indexer.readers.element_text import Content, is_hidden, text_of
+from tabsearch.indexer.readers.xml_tree import count_in
 from tabsearch.table import Cell, Grid, Markup, Table
 
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ _SCOPES = {
     **dict.fromkeys(("col", "colgroup"), int(Markup.SCOPE_COL)),
 }
 _SOURCE_SPACE = " \t\r\n"  # It lays out the markup, not the page.
-_SPAN = re.compile(r"\s*(\d{1,9})")
 _WIDEST_SPAN = 1000  # As in the HTML standard.
 
 
@@ -50,6 +49,7 @@ def own_rows(parent: Element) -> Iterator[Element]:
 
 
 def own_cells(row: Element) -> Iterator[Element]:
+    limits.require_within(len(row), limits.MAX_COLUMNS, "columns")
     for child in row:
         if child.tag in ("td", "th"):
             yield child
@@ -90,8 +90,8 @@ class _Layout:
                 texts.append("")
             text = source.text or ""
             is_bare = not (group or len(source) or source.keys()) and source.tag == "td"
-            if is_bare and text.isprintable():
-                texts.append(collapse(text))
+            if is_bare and text.isprintable():  # Most cells, so this saves every call that it can.
+                texts.append(" ".join(text.split()) if " " in text else text)
             else:
                 self._add_cell(source, texts, group, rows_left)
         self._rows.append(texts)
@@ -136,8 +136,8 @@ class _Layout:
         return cell
 
     def _span(self, cell: Cell, source: Element, rows_left: int) -> None:
-        cell.row_span = min(_span_of(source, "rowspan") or rows_left, rows_left)
-        cell.col_span = min(_span_of(source, "colspan") or 1, _WIDEST_SPAN)
+        cell.row_span = min(count_in(source.get("rowspan"), 1) or rows_left, rows_left)
+        cell.col_span = min(count_in(source.get("colspan"), 1) or 1, _WIDEST_SPAN)
         if cell.row_span == cell.col_span == 1:
             return
         cols = range(cell.col, cell.col + cell.col_span)
@@ -156,9 +156,3 @@ class _Layout:
                 del self._rows[cell.row][cell.col_span :]
         self._allowance.take_grid(len(self._rows), max(map(len, self._rows), default=0))
         return Grid.from_rows(self._rows, self._rich)
-
-
-def _span_of(cell: Element, attribute: str) -> int:
-    value = cell.get(attribute)
-    found = _SPAN.match(value) if value else None
-    return int(found[1]) if found else 1

@@ -69,7 +69,7 @@ def tables_in_flow(
         section = next(headings, section)
         is_whole_page = len(places) == 1 and all(b.role != "text" or b.is_taken for b in before)
         table.notes = _take_notes(after, is_whole_page)
-        table.context = replace(context, section=section, label=label_of(table.caption))
+        table.context = replace(context, section=section)
         tables.append(table)
     return tables
 

@@ -70,7 +70,8 @@ def context_of(page: Element) -> Context:
 def _require_whole(text: str) -> None:
     """The parser would close the table, and a number cut in two would pass for a value."""
     end = max(text.rfind(tag) for tag in ("</table", "</body", "</html"))
-    if "<html" in text and text.rfind("<table") > end:
+    closes_its_tags = "<html" in text or "</tr" in text
+    if closes_its_tags and text.rfind("<table") > end:
         raise UnreadableError("cut short: the page ends inside a table")
 
 

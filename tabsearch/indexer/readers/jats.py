@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING
 
 from tabsearch.errors import UnsupportedError
 from tabsearch.indexer.readers import limits
-from tabsearch.indexer.readers.captions import label_of
 from tabsearch.indexer.readers.decoding import decode
 from tabsearch.indexer.readers.element_table import read_table
 from tabsearch.indexer.readers.element_text import text_of
 from tabsearch.indexer.readers.part import Part
-from tabsearch.indexer.readers.xml_tree import parse_xml
+from tabsearch.indexer.readers.xml_tree import count_in, parse_xml
 from tabsearch.table import Context, Table
 
 if TYPE_CHECKING:
@@ -59,8 +58,7 @@ def _tables(article: Element, allowance: limits.Allowance) -> Iterator[Table]:
         # A table that floats at the end belongs to the section that first cites it.
         cited_at = (citations.get(wrap.get("id", "")) for wrap in wraps)
         section = _section_of(element) or next(filter(None, map(_section_of, cited_at)), "")
-        label = label_of(table.caption) or (headings[0] if headings else "")
-        table.context = replace(context, section=section, label=label)
+        table.context = replace(context, section=section, label=headings[0] if headings else "")
         yield table
 
 
@@ -140,7 +138,7 @@ def _rewrite_oasis(group: Element) -> None:
                     entry.addprevious(row.makeelement("td"))
                 col += 1
             span = max(columns.get(entry.get("nameend") or "", col) - col, 0) + 1
-            more = int(entry.get("morerows") or 0)
+            more = count_in(entry.get("morerows"), 0)
             busy_until.update(dict.fromkeys(range(col, col + span), number + more))
             entry.tag = "td"
             entry.attrib.update({"colspan": str(span), "rowspan": str(more + 1)})

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tabsearch.errors import UnsupportedError
-from tabsearch.indexer.readers import cord19, limits, wdc
+from tabsearch.indexer.readers import limits, wdc
 from tabsearch.indexer.readers.decoding import decode
 from tabsearch.indexer.readers.part import Part
 from tabsearch.table import Table
@@ -18,8 +18,10 @@ def read(part: Part) -> list[Table]:
     limits.require_size(len(part.data), limits.MAX_MARKUP_BYTES, "JSON")
     tables = []
     for record in _records(decode(part.data)):
-        if cord19.is_article(record):
-            tables += cord19.read_article(record)
+        if isinstance(record, dict) and "ref_entries" in record:
+            from tabsearch.indexer.readers.cord19 import read_article  # It loads pydantic.
+
+            tables += read_article(record)
         elif wdc.is_table(record):
             tables += wdc.read_record(record)
         else:

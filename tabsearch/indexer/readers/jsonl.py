@@ -15,6 +15,7 @@ from tabsearch.table import Table
 
 
 def read(part: Part) -> list[Table]:
+    limits.require_size(len(part.data), limits.MAX_MARKUP_BYTES, "JSON")
     record = json.loads(part.data)
     if wdc.is_table(record):
         return wdc.read_record(record)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from tabsearch.errors import UnreadableError
 from tabsearch.indexer.readers import limits
-from tabsearch.indexer.readers.display import collapse, superscript
+from tabsearch.indexer.readers.display import collapse, markup_of, superscript
+from tabsearch.indexer.readers.package import Package
 from tabsearch.indexer.readers.part import Part
-from tabsearch.indexer.readers.sheet import Sheet, markup_of
+from tabsearch.indexer.readers.sheet import Sheet
 from tabsearch.indexer.readers.signatures import PROTECTED
-from tabsearch.indexer.readers.xml_tree import Package, attribute, local_name
+from tabsearch.indexer.readers.xml_tree import attribute, count_in, local_name
 from tabsearch.table import Markup, Table
 
 if TYPE_CHECKING:
@@ -20,7 +23,9 @@ _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _STORED_VALUES = [_OFFICE + name for name in ("value", "date-value", "string-value")]
+_SPANS = {_TABLE + "number-rows-spanned", _TABLE + "number-columns-spanned"}
 _POINTS = {"pt": 1, "mm": 2.83, "cm": 28.3, "in": 72}
+_LENGTH = re.compile(rf"(\d{{1,4}}(?:\.\d*)?)({'|'.join(_POINTS)})")
 _POINTS_PER_INDENT = 7
 _LONGEST_SPACE = 100
 
@@ -42,7 +47,8 @@ def read(part: Part) -> list[Table]:
     reader = _Reader(package.title("meta.xml"))
     for style in package.optional_tree("styles.xml").iter("style"):
         reader.add_style(style)
-    package.require_few_cells("content.xml", b"</table:table-cell>")
+    package.require_few("content.xml", b"</table:table-cell>", limits.MAX_CELLS, "cells")
+    package.require_few("content.xml", b"</table:table-row>", limits.MAX_ROWS, "rows")
     steps = {
         "style": reader.add_style,
         "table-column": reader.add_columns,
@@ -71,8 +77,10 @@ class _Reader:
         parent = self._styles.get(attribute(element, "parent-style-name"), _PLAIN)
         text = element.find("{*}text-properties")
         weight, slant = attribute(text, "font-weight"), attribute(text, "font-style")
-        margin = attribute(element.find("{*}paragraph-properties"), "margin-left", "0pt")
-        points = float(margin[:-2]) * _POINTS[margin[-2:]] if margin[-2:] in _POINTS else 0
+        margin = _LENGTH.fullmatch(
+            attribute(element.find("{*}paragraph-properties"), "margin-left")
+        )
+        points = float(margin[1]) * _POINTS[margin[2]] if margin else 0
         position = attribute(text, "text-position", "0")
         self._styles[attribute(element, "name")] = _Style(
             markup_of(weight == "bold", slant == "italic") if weight or slant else parent.markup,
@@ -91,18 +99,7 @@ class _Reader:
     def add_rows(self, element: Element) -> None:
         rows = range(self._row, self._row + _count(element, "number-rows-repeated"))
         self._row = rows.stop
-        cells, col = [], 0
-        for cell in element:
-            count = _count(cell, "number-columns-repeated")
-            if cell.get(_TABLE + "number-columns-spanned") or cell.get(
-                _TABLE + "number-rows-spanned"
-            ):
-                spans = _count(cell, "number-rows-spanned"), _count(cell, "number-columns-spanned")
-                self._sheet.merge(rows.start, col, *spans)
-            if raw := self._text_of(cell):
-                self._allowance.check_grid(len(rows), col + count)
-                cells.append((range(col, col + count), raw, self._style_of(cell, col)))
-            col += count
+        cells = list(self._filled_cells(element, rows))
         for row in rows if cells else ():
             texts = [""] * cells[-1][0].stop
             for cols, raw, style in cells:
@@ -111,6 +108,18 @@ class _Reader:
             self._sheet.add_row(row, texts)
             if _is_hidden(element):
                 self._sheet.hidden_rows.add(row)
+
+    def _filled_cells(self, line: Element, rows: range) -> Iterator[tuple[range, str, _Style]]:
+        """Each with the columns that repeat it. Merges go straight to the sheet."""
+        cols = range(0)
+        for cell in line:
+            cols = range(cols.stop, cols.stop + _count(cell, "number-columns-repeated"))
+            if not _SPANS.isdisjoint(cell.keys()):
+                spans = _count(cell, "number-rows-spanned"), _count(cell, "number-columns-spanned")
+                self._sheet.merge(rows.start, cols.start, *spans)
+            if raw := self._text_of(cell):
+                self._allowance.check_grid(len(rows), cols.stop)
+                yield cols, raw, self._style_of(cell, cols.start)
 
     def end_sheet(self, element: Element) -> None:
         self._sheet.name = collapse(element.get(_TABLE + "name", ""))
@@ -133,7 +142,7 @@ class _Reader:
         raw = element.text or ""
         for child in element:
             if child.tag == _TEXT + "s":
-                raw += " " * min(int(child.get(_TEXT + "c", 1)), _LONGEST_SPACE)
+                raw += " " * min(count_in(child.get(_TEXT + "c"), 1), _LONGEST_SPACE)
             elif child.tag in (_TEXT + "tab", _TEXT + "line-break"):
                 raw += " "
             elif self._styles.get(child.get(_TEXT + "style-name"), _PLAIN).is_raised:
@@ -145,7 +154,7 @@ class _Reader:
 
 
 def _count(element: Element, name: str) -> int:
-    return max(int(element.get(_TABLE + name, 1)), 1)
+    return count_in(element.get(_TABLE + name), 1) or 1
 
 
 def _is_hidden(line: Element) -> bool:

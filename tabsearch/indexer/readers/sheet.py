@@ -2,9 +2,12 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from typing import NamedTuple
 
 from tabsearch.indexer.readers import limits
 from tabsearch.indexer.readers.display import collapse, make_cell
+from tabsearch.indexer.readers.number_format import Formatter, general
 from tabsearch.table import Cell, Context, Grid, Markup, Table
 
 # Bold and indents are evidence of headers. Past this many cells they only cost memory.
@@ -14,8 +17,13 @@ _MOST_EMPTY_ROWS = 100
 _LONGEST_OVERHANG = 20
 
 
-def markup_of(bold: bool, italic: bool) -> Markup:
-    return Markup(bold * Markup.BOLD | italic * Markup.ITALIC)
+class CellStyle(NamedTuple):
+    show: Formatter = general
+    markup: Markup = Markup.NONE
+    indent: int = 0
+
+
+PLAIN = CellStyle()
 
 
 @dataclass(slots=True)
@@ -33,6 +41,8 @@ class Sheet:
         """Takes over `texts`, which are as displayed."""
         while texts and not texts[-1]:
             texts.pop()
+        if earlier := self._rows.get(row):  # Some programs write a row in pieces.
+            texts = [new or old for new, old in zip_longest(texts, earlier, fillvalue="")]
         if texts:
             self._rows[row] = texts
             self._width = max(self._width, len(texts))

@@ -24,33 +24,38 @@ _BINARY_KINDS = [
     (b"\xff\xd8\xff", b"", "an image", ".jpg"),
     (b"{\\rtf", b"", "rich text", ".rtf"),
 ]
-_HTML = re.compile(rb"\W*<(?:!doctype html|html|table|meta|head|body)[\s>]", re.I)
-_CONTROL_BYTE = re.compile(rb"[\x00-\x08]")
-_BINARY_SUFFIXES = {".pdf", ".xlsx", ".xls", ".docx", ".ods"}
-_MARKUP_SUFFIXES = {".html", ".xml", ".md"}
+# How it begins, the kind in words, its suffix, and the formats that may begin so.
+_TEXT_KINDS = [
+    (rb"\W*<(?:!doctype html|html|table|meta|head|body)[\s>]", "HTML", ".html", ".html .xml .md"),
+    (rb"\W*<(?:\?xml|!doctype|article)[\s>]", "XML", ".xml", ".html .xml .md"),
+    (rb'\W*\{\s*"[^"]*"\s*:', "JSON", ".json", ".json .jsonl .md"),
+    (rb'(?:\xef\xbb\xbf)?[\s",;#]*\w[^\x00-\x08]*$', "plain text", ".csv", ".csv .html .md .jsonl"),
+]
 
 
 def require_content_fits_name(data: bytes, suffix: str) -> None:
     """`suffix` is the usual one of the format that the file's name gives."""
     if data.startswith(_OLE) and "EncryptedPackage".encode("utf-16-le") in data:
         raise UnreadableError(PROTECTED)
-    kinds = {real: kind for start, entry, kind, real in _BINARY_KINDS if _holds(data, start, entry)}
-    if suffix in kinds and ".xlsb" not in kinds:
-        return
+    if other := _other_kind(data, suffix):
+        raise UnreadableError(f"wrongly named: it holds {other}, not {suffix}")
+
+
+def _other_kind(data: bytes, suffix: str) -> str | None:
+    kinds = {
+        real: kind
+        for signature, entry, kind, real in _BINARY_KINDS
+        if data.startswith(signature) and entry in data
+    }
+    if kinds:
+        real = next(iter(kinds))
+        return None if suffix in kinds and real != ".xlsb" else f"{kinds[real]} ({real})"
+    if data.startswith(_ZIP):
+        return None if suffix in (".xlsx", ".docx", ".ods") else "a zip archive (.zip)"
     head = data[:1024]
-    if not kinds and data.startswith(_ZIP) and suffix not in (".xlsx", ".docx", ".ods"):
-        kinds = {".zip": "a zip archive"}
-    elif not kinds and _HTML.match(head) and suffix not in _MARKUP_SUFFIXES:
-        kinds = {".html": "HTML"}
-    elif not kinds and suffix in _BINARY_SUFFIXES and _is_text(head):
-        kinds = {".xml": "XML"} if b"<?xml" in head else {".csv": "plain text"}
-    for real, kind in kinds.items():
-        raise UnreadableError(f"wrongly named: it holds {kind} ({real}), not {suffix}")
-
-
-def _holds(data: bytes, signature: bytes, entry: bytes) -> bool:
-    return data.startswith(signature) and entry in data
-
-
-def _is_text(head: bytes) -> bool:
-    return not _CONTROL_BYTE.search(head) and b"%PDF-" not in head
+    if suffix == ".pdf" and b"%PDF-" in head:  # Viewers pass over what stands before it.
+        return None
+    for begins, kind, real, allowed in _TEXT_KINDS:
+        if re.match(begins, head, re.I):
+            return None if suffix in allowed.split() else f"{kind} ({real})"
+    return None

@@ -4,13 +4,13 @@ from itertools import zip_longest
 from typing import Any
 
 from tabsearch.indexer.readers import limits
-from tabsearch.indexer.readers.captions import label_of
 from tabsearch.indexer.readers.display import collapse
 from tabsearch.table import Cell, Context, Grid, Markup, Table
 
 
 def is_table(record: Any) -> bool:
-    return isinstance(record, dict) and isinstance(record.get("relation"), list)
+    columns = record.get("relation") if isinstance(record, dict) else None
+    return isinstance(columns, list) and all(isinstance(column, list) for column in columns)
 
 
 def read_record(record: dict[str, Any]) -> list[Table]:
@@ -22,7 +22,7 @@ def read_record(record: dict[str, Any]) -> list[Table]:
     caption = _text(record.get("title"))
     title, url = _text(record.get("pageTitle")), _text(record.get("url"))
     grid = Grid.from_rows(rows, _header_cells(record, rows))
-    return [Table(grid, caption, context=Context(title, label=label_of(caption), url=url))]
+    return [Table(grid, caption, context=Context(title, url=url))]
 
 
 def _text(value: Any) -> str:

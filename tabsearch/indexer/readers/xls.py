@@ -8,12 +8,12 @@ import xlrd
 
 from tabsearch.errors import UnreadableError
 from tabsearch.indexer.readers import limits
-from tabsearch.indexer.readers.display import collapse, superscript
-from tabsearch.indexer.readers.number_format import BUILT_IN_CODES, Formatter, formatter
+from tabsearch.indexer.readers.display import collapse, markup_of, superscript
+from tabsearch.indexer.readers.number_format import BUILT_IN_CODES, formatter
 from tabsearch.indexer.readers.part import Part
-from tabsearch.indexer.readers.sheet import Sheet, markup_of
+from tabsearch.indexer.readers.sheet import PLAIN, CellStyle, Sheet
 from tabsearch.indexer.readers.signatures import PROTECTED
-from tabsearch.table import Markup, Table
+from tabsearch.table import Table
 
 _SUPERSCRIPT = 1
 _LOCAL_DATE_FORMATS = (14, 22)
@@ -22,35 +22,46 @@ _LOCAL_DATE_FORMATS = (14, 22)
 def read(part: Part) -> list[Table]:
     try:
         book = xlrd.open_workbook(
-            file_contents=part.data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
+            file_contents=part.data,
+            formatting_info=True,
+            ragged_rows=True,
+            on_demand=True,  # So that the limits are checked after each sheet.
+            logfile=io.StringIO(),
         )
     except xlrd.XLRDError as error:
         if "encrypted" in str(error):
             raise UnreadableError(PROTECTED) from error
         raise
-    styles = [_style_of(book, style) for style in book.xf_list]
+    styles = {number: _style_of(book, style) for number, style in enumerate(book.xf_list)}
     tables, allowance = [], limits.Allowance()
-    for source in book.sheets():
+    for source in book:
         if not source.visibility:
             sheet = Sheet(collapse(source.name), allowance)
             _fill(sheet, source, styles)
             tables += sheet.tables(title="")
+        book.unload_sheet(source.number)
     return tables
 
 
-def _style_of(book: Any, style: Any) -> tuple[Formatter, Markup, int]:
-    key, font = style.format_key, book.font_list[style.font_index]
+def _style_of(book: Any, style: Any) -> CellStyle:
+    key, font = style.format_key, _font(book, style.font_index)
     stated = None if key in _LOCAL_DATE_FORMATS else book.format_map.get(key)
     code = (stated and stated.format_str) or BUILT_IN_CODES.get(key, "")
     markup = markup_of(font.weight >= 600, bool(font.italic))
-    return formatter(code, bool(book.datemode)), markup, style.alignment.indent_level
+    return CellStyle(formatter(code, bool(book.datemode)), markup, style.alignment.indent_level)
 
 
-def _fill(sheet: Sheet, source: Any, styles: list[tuple[Formatter, Markup, int]]) -> None:
+def _font(book: Any, index: int) -> Any:
+    return book.font_list[index] if index < len(book.font_list) else xlrd.formatting.Font()
+
+
+def _fill(sheet: Sheet, source: Any, styles: dict[int, CellStyle]) -> None:
     for row in range(source.nrows):
-        texts = []
-        for col, cell in enumerate(source.row(row)):
-            show, markup, indent = styles[cell.xf_index]
+        values = source.row_values(row)
+        texts = [""] * len(values)
+        for col in [col for col, value in enumerate(values) if value != ""]:
+            cell = source.cell(row, col)
+            show, markup, indent = styles.get(cell.xf_index, PLAIN)
             if cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
                 raw, indent = show(float(cell.value)).strip(), 0
             elif cell.ctype == xlrd.XL_CELL_BOOLEAN:
@@ -59,7 +70,7 @@ def _fill(sheet: Sheet, source: Any, styles: list[tuple[Formatter, Markup, int]]
                 raw = xlrd.error_text_from_code.get(cell.value, "#N/A")
             else:
                 raw = _rich_text(source, row, col, cell.value)
-            texts.append(raw and sheet.display(row, col, raw, markup, indent))
+            texts[col] = sheet.display(row, col, raw, markup, indent)
         sheet.add_row(row, texts)
     for top, bottom, left, right in source.merged_cells:
         sheet.merge(top, left, bottom - top, right - left)
@@ -77,7 +88,7 @@ def _rich_text(source: Any, row: int, col: int, text: str) -> str:
     if not runs:
         return text
     raw = text[: runs[0][0]]
-    for (start, font), (stop, _) in pairwise([*runs, (len(text), None)]):
-        is_raised = source.book.font_list[font].escapement == _SUPERSCRIPT
+    for (start, font), (stop, _) in pairwise([*runs, (len(text), 0)]):
+        is_raised = _font(source.book, font).escapement == _SUPERSCRIPT
         raw += superscript(text[start:stop]) if is_raised else text[start:stop]
     return raw

@@ -8,32 +8,26 @@ from __future__ import annotations
 
 import posixpath
 import re
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
+from tabsearch.errors import UnreadableError
 from tabsearch.indexer.readers import limits
-from tabsearch.indexer.readers.display import collapse, superscript
-from tabsearch.indexer.readers.number_format import BUILT_IN_CODES, Formatter, formatter, general
+from tabsearch.indexer.readers.display import collapse, markup_of, superscript
+from tabsearch.indexer.readers.number_format import BUILT_IN_CODES, formatter
+from tabsearch.indexer.readers.package import Package
 from tabsearch.indexer.readers.part import Part
-from tabsearch.indexer.readers.sheet import Sheet, markup_of
-from tabsearch.indexer.readers.xml_tree import Package, attribute, local_name
-from tabsearch.table import Markup, Table
+from tabsearch.indexer.readers.sheet import PLAIN, CellStyle, Sheet
+from tabsearch.indexer.readers.xml_tree import attribute, count_in, local_name
+from tabsearch.table import Table
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
-_RANGE = re.compile(r"([A-Z]+)(\d+):([A-Z]+)(\d+)")
+_RANGE = re.compile(r"([A-Z]{1,3})([1-9]\d{0,8}):([A-Z]{1,3})(\d{1,9})")
+_COLUMN = re.compile("[A-Za-z]{1,6}")
 _TRUE = ("1", "true")
-
-
-class _Style(NamedTuple):
-    show: Formatter = general
-    markup: Markup = Markup.NONE
-    indent: int = 0
-
-
-_PLAIN = _Style()
 
 
 def read(part: Part) -> list[Table]:
@@ -46,16 +40,14 @@ def read(part: Part) -> list[Table]:
     styles = _styles_of(package.optional_tree(by_kind.get("styles", "")), from_1904)
     strings = []
     if by_kind.get("sharedStrings", "") in package:
-        package.require_few_cells(by_kind["sharedStrings"], b"<si")
+        package.require_few(by_kind["sharedStrings"], b"</si>", limits.MAX_CELLS, "cells")
         strings = [_rich_text(item) for item in package.stream(by_kind["sharedStrings"], "si")]
 
     tables, allowance, title = [], limits.Allowance(), package.title("docProps/core.xml")
     for entry in book.iter("sheet"):
-        if entry.get("state", "visible") == "visible" and (
-            path := paths.get(attribute(entry, "id"))
-        ):
+        path = paths.get(attribute(entry, "id"))
+        if path and entry.get("state", "visible") == "visible":
             sheet = Sheet(collapse(entry.get("name", "")), allowance)
-            package.require_few_cells(path, b"</c>")
             _SheetReader(sheet, styles, strings).read(package, path)
             tables += sheet.tables(title)
     return tables
@@ -65,19 +57,23 @@ def _path_of(link: Element) -> str:
     return posixpath.normpath(posixpath.join("xl", link.get("Target", ""))).lstrip("/")
 
 
-def _styles_of(root: Element, from_1904: bool) -> dict[str | None, _Style]:
-    stated = {int(f.get("numFmtId", 0)): f.get("formatCode", "") for f in root.findall("numFmts/*")}
+def _styles_of(root: Element, from_1904: bool) -> dict[str | None, CellStyle]:
+    stated = {_number(f, "numFmtId"): f.get("formatCode", "") for f in root.findall("numFmts/*")}
     codes = BUILT_IN_CODES | stated
     fonts = dict(enumerate(root.findall("fonts/*")))
-    styles: dict[str | None, _Style] = {}
+    styles: dict[str | None, CellStyle] = {}
     for number, style in enumerate(root.findall("cellXfs/xf")):
-        font = fonts.get(int(style.get("fontId", 0)))
-        styles[str(number)] = _Style(
-            formatter(codes.get(int(style.get("numFmtId", 0)), ""), from_1904),
+        font = fonts.get(_number(style, "fontId"))
+        styles[str(number)] = CellStyle(
+            formatter(codes.get(_number(style, "numFmtId"), ""), from_1904),
             markup_of(_has_switch(font, "b"), _has_switch(font, "i")),
-            int(attribute(style.find("alignment"), "indent", "0")),
+            _number(style.find("alignment"), "indent"),
         )
     return styles
+
+
+def _number(element: Element | None, name: str) -> int:
+    return 0 if element is None else count_in(element.get(name), 0)
 
 
 def _has_switch(font: Element | None, tag: str) -> bool:
@@ -97,8 +93,10 @@ def _rich_text(item: Element) -> str:
     return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text
 
 
-@cache
+@lru_cache(limits.MAX_COLUMNS)
 def _column_of(letters: str) -> int:
+    if not _COLUMN.fullmatch(letters):
+        raise UnreadableError("damaged: a cell's address is not one such as B7")
     number = 0
     for letter in letters.upper():
         number = 26 * number + ord(letter) - ord("A") + 1
@@ -107,11 +105,15 @@ def _column_of(letters: str) -> int:
 
 
 class _SheetReader:
-    def __init__(self, sheet: Sheet, styles: dict[str | None, _Style], strings: list[str]) -> None:
+    def __init__(
+        self, sheet: Sheet, styles: dict[str | None, CellStyle], strings: list[str]
+    ) -> None:
         self._sheet, self._styles, self._strings = sheet, styles, strings
         self._row = -1
 
     def read(self, package: Package, path: str) -> None:
+        package.require_few(path, b"</c>", limits.MAX_CELLS, "cells")
+        package.require_few(path, b"</row>", limits.MAX_ROWS, "rows")
         sheet = self._sheet
         # Links are asked for only so that they are forgotten, as there may be one in every row.
         for element in package.stream(path, "row", "col", "mergeCell", "filterColumn", "hyperlink"):
@@ -121,14 +123,14 @@ class _SheetReader:
             elif tag == "filterColumn":
                 sheet.hidden_rows.clear()  # A filter is a passing view of rows that all count.
             elif tag == "col" and _is_hidden(element):
-                last = min(int(element.get("max", 0)), limits.MAX_COLUMNS)
-                sheet.hidden_cols.update(range(max(int(element.get("min", 1)), 1) - 1, last))
+                last = min(_number(element, "max"), limits.MAX_COLUMNS)
+                sheet.hidden_cols.update(range(max(_number(element, "min"), 1) - 1, last))
             elif tag == "mergeCell" and (found := _RANGE.fullmatch(element.get("ref", ""))):
                 row, col = int(found[2]) - 1, _column_of(found[1])
                 sheet.merge(row, col, int(found[4]) - row, _column_of(found[3]) - col + 1)
 
     def _add_row(self, element: Element) -> None:
-        row = self._row = int(element.get("r") or self._row + 2) - 1
+        row = self._row = (_number(element, "r") or self._row + 2) - 1
         if _is_hidden(element):
             self._sheet.hidden_rows.add(row)
         texts: list[str] = []
@@ -136,15 +138,18 @@ class _SheetReader:
         for cell in element:
             place = cell.get("r")
             col = _column_of(place.rstrip("0123456789")) if place else col + 1
-            if len(cell) and col >= len(texts):
-                if col > len(texts):
-                    texts += [""] * (col - len(texts))
+            if not len(cell):
+                continue
+            if col == len(texts):
                 texts.append(self._text_of(cell, row, col))
+            else:
+                texts += [""] * (col + 1 - len(texts))
+                texts[col] = self._text_of(cell, row, col)
         self._sheet.add_row(row, texts)
 
     def _text_of(self, cell: Element, row: int, col: int) -> str:
         kind, content = cell.get("t"), cell[-1]
-        show, markup, indent = self._styles.get(cell.get("s"), _PLAIN)
+        show, markup, indent = self._styles.get(cell.get("s"), PLAIN)
         if kind == "inlineStr":
             raw = _rich_text(content)
         elif not (raw := content.text or "") or not content.tag.endswith("}v"):
@@ -152,7 +157,9 @@ class _SheetReader:
         elif kind is None or kind == "n":
             raw, indent = show(float(raw)).strip(), 0
         elif kind == "s":
-            raw = self._strings[int(raw)]
+            if not 0 <= (number := int(raw)) < len(self._strings):
+                raise UnreadableError("damaged: a cell's text is missing from the workbook")
+            raw = self._strings[number]
         elif kind == "b":
             raw = "TRUE" if raw in _TRUE else "FALSE"
         elif kind == "d":

@@ -1,5 +1,4 @@
 import io
-import zipfile
 
 import pytest
 
@@ -14,18 +13,6 @@ def read():
         return read_part(Part(name, data.encode() if isinstance(data, str) else data))
 
     return read
-
-
-@pytest.fixture(scope="session")
-def zipped():
-    def zipped(members):
-        data = io.BytesIO()
-        with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, content in members.items():
-                archive.writestr(name, content)
-        return data.getvalue()
-
-    return zipped
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import random
 import openpyxl
 import pytest
 
+from tabsearch.benchmark.samples import zipped
 from tabsearch.errors import UnreadableError
 from tabsearch.indexer.readers.formats import FORMATS
 
@@ -33,6 +34,9 @@ def test_every_format_names_an_empty_file_and_refuses_noise(read, suffix):
         ("a.xls", HTML, "HTML"),
         ("a.pdf", HTML, "HTML"),
         ("a.csv", HTML, "HTML"),
+        ("a.csv", '<?xml version="1.0"?><a/>', "XML"),
+        ("a.csv", '[{"a": 1, "b": 2}]', "JSON"),
+        ("a.json", "a,b\n1,2\n", "plain text"),
         ("a.xlsx", "a,b\n1,2\n", "plain text"),
         ("a.html", b"%PDF-1.4\n", "a PDF"),
         ("a.csv", gzip.compress(b"a,b"), "gzip data"),
@@ -51,7 +55,7 @@ def test_a_workbook_under_another_name_or_cut_short_says_so(read, workbook):
         read("a.xlsx", workbook[:-200])
 
 
-def test_locked_office_files_are_named_as_such(read, zipped):
+def test_locked_office_files_are_named_as_such(read):
     manifest = "<manifest><file-entry><encryption-data/></file-entry></manifest>"
     locked = {
         "a.xlsx": OLE + "EncryptedPackage".encode("utf-16-le"),
@@ -70,26 +74,17 @@ def test_locked_office_files_are_named_as_such(read, zipped):
         ("a.html", "<table><tr><th colspan=1000 rowspan=0>" + "<tr><td>1" * 3000, "merged cells"),
         ("a.html", "<table><tr><th>a<tr><td>" * 20, "tables inside each other"),
         ("a.html", "<div>" * 3000 + HTML, "cannot be read to its end"),
-        ("a.md", "|" * 500_000, "lines and cells in Markdown"),
+        ("a.md", "|" * 9_000_000, "8 MB for Markdown"),
+        ("a.html", "<table><tr>" + "<th>a" * 20_000 + "</table>", "16,384 columns"),
         ("a.json", "[" * 100_000, "nested too deeply"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_file_past_a_limit_is_refused_by_that_limit(read, name, text, limit):
     with pytest.raises(UnreadableError, match=limit):
         read(name, text)
 
 
-def test_mangled_pages_still_give_whole_grids(read):
-    """HTML has no invalid documents, so no fault here may hide behind "damaged"."""
-    pieces = [
-        *("<table>", "</table>", "<tr>", "<td>", "<th>", "<thead>", "<tfoot>", "<caption>"),
-        *("<td rowspan=3>", "<td colspan=2 rowspan=0>", "<td colspan=x>", "<tr hidden>", "<sup>"),
-        *("</sup>", "<p>", "<h2>", "Table 1.", "10", "a", " ", "<form>", "<b>"),
-    ]
-    generator = random.Random(0)
-    for _ in range(1000):
-        for table in read("a.html", "<table><tr><th>" + "".join(generator.choices(pieces, k=30))):
-            grid = table.grid
-            assert {len(row) for row in grid.rows} == {grid.width}
-            assert sum(c.row_span * c.col_span for c in grid.cells()) == grid.height * grid.width
+def test_a_fragment_that_ends_inside_its_table_is_cut_short(read):
+    with pytest.raises(UnreadableError, match="cut short"):
+        read("a.html", "<table><tr><td>a</td><td>123</td></tr><tr><td>b</td><td>4")

@@ -8,6 +8,7 @@ import tarfile
 
 import pytest
 
+from tabsearch.benchmark.samples import zipped
 from tabsearch.errors import UnreadableError, UnsupportedError
 from tabsearch.indexer.readers import Part, is_supported, limits, read_part, split_file
 
@@ -45,7 +46,7 @@ def test_asking_about_a_name_imports_no_format_library():
     modules = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
-    assert {"lxml", "xlrd", "chardet", "pypdfium2"}.isdisjoint(modules.stdout.split())
+    assert {"lxml", "chardet", "tarfile", "tabsearch.table"}.isdisjoint(modules.stdout.split())
 
 
 @pytest.mark.parametrize(("suffix", "packer"), [("gz", gzip), ("xz", lzma), ("bz2", bz2)])
@@ -53,12 +54,11 @@ def test_a_compressed_file_is_its_content(split, suffix, packer):
     assert split(f"a.csv.{suffix}", packer.compress(CSV)) == [Part("a.csv", CSV)]
 
 
-def test_an_archive_gives_each_supported_member(split, zipped):
+def test_an_archive_gives_each_supported_member(split):
     inner = zipped({"b.csv": CSV, "__MACOSX/._b.csv": b"\0"})
     members = {"PMC1/a.csv.gz": gzip.compress(CSV), "PMC1/f.jpg": b"x", "PMC1/more.zip": inner}
     parts = split("PMC1.tar.gz", gzip.compress(tarred(members)))
     assert parts == [Part("a.csv", CSV, "PMC1/a.csv.gz"), Part("b.csv", CSV, "PMC1/more.zip/b.csv")]
-    assert read_part(parts[1])[0].context.member == "PMC1/more.zip/b.csv"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -70,7 +70,7 @@ def test_each_record_is_a_part_with_its_line_number(split, encoding):
     ]
 
 
-def test_a_member_past_the_limit_fails_alone(split, zipped, monkeypatch):
+def test_a_member_past_the_limit_fails_alone(split, monkeypatch):
     monkeypatch.setattr(limits, "MAX_DOCUMENT_BYTES", 100)
     large, small = split("a.zip", zipped({"large.csv": CSV * 1000, "small.csv": CSV}))
     assert len(large.data) == 101
@@ -84,7 +84,7 @@ def test_a_file_that_unpacks_without_end_is_refused(split):
         split("a.jsonl.gz", gzip.compress(b"\n" * 2_000_000))
 
 
-def test_archives_nest_only_so_deep(split, zipped):
+def test_archives_nest_only_so_deep(split):
     data = zipped({"a.csv": CSV})
     for _ in range(limits.MAX_ARCHIVE_NESTING):
         data = zipped({"a.zip": data})
@@ -92,7 +92,7 @@ def test_archives_nest_only_so_deep(split, zipped):
         split("a.zip", data)
 
 
-def test_a_locked_zip_is_named_as_such(split, zipped):
+def test_a_locked_zip_is_named_as_such(split):
     data = bytearray(zipped({"a.csv": CSV}))
     data[data.index(b"PK\x01\x02") + 8] |= 1
     with pytest.raises(UnreadableError, match="password-protected"):

@@ -31,9 +31,17 @@ def test_a_file_reads_the_same_however_it_was_saved(read, encoding, separator, e
 
 
 @pytest.mark.parametrize(
-    ("encoding", "words"), [("cp1251", "Город,Население"), ("cp932", "都市,さいたま")]
+    ("encoding", "words"),
+    [
+        ("cp1251", "Город,Население"),
+        ("cp932", "都市,さいたま"),
+        ("cp1250", "Město,Počet obyvatel,Plzeň,České Budějovice"),
+        ("mac_roman", "Größe,Fläche,München,Köln"),
+        ("cp1252", "Größe,Fläche,München,Köln"),
+        ("cp1252", "Cost (£),Mean ± SD,Dose (µg)"),
+    ],
 )
-def test_other_scripts_are_read_in_their_own_code_pages(read, encoding, words):
+def test_an_undeclared_code_page_is_told_by_its_words(read, encoding, words):
     assert read("a.csv", f"{words}\n1,2\n".encode(encoding))[0].grid.rows[0] == words.split(",")
 
 

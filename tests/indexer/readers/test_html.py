@@ -118,7 +118,7 @@ def test_a_caption_and_notes_beside_the_table_are_its_own(read):
     )
     assert (table.caption, table.notes) == ("Table 2. Mooring fees", ["a Per night."])
     context = table.context
-    assert (context.title, context.section, context.label) == ("Tides", "Costs", "Table 2")
+    assert (context.title, context.section) == ("Tides", "Costs")
     assert context.doi == "10.1/x"
 
 

@@ -75,3 +75,16 @@ def test_a_cord19_article_gives_the_tables_that_have_cells(read):
 def test_other_json_is_named_as_such(read):
     with pytest.raises(UnsupportedError, match="neither a CORD-19 article nor a WDC table"):
         read("package.json", '{"name": "x"}')
+
+
+@pytest.mark.parametrize(
+    ("record", "cause"),
+    [
+        ({"ref_entries": {"T": {"text": 1.5}}}, "ref_entries.T.text has the wrong type"),
+        ({"ref_entries": {}, "body_text": ["a"]}, "body_text.0 has the wrong type"),
+        ({"relation": [["a"], 7]}, "nor a WDC table"),
+    ],
+)
+def test_json_of_another_shape_says_what_is_wrong(read, record, cause):
+    with pytest.raises(UnreadableError, match=cause):
+        read("a.json", json.dumps(record))

@@ -80,7 +80,7 @@ def test_a_table_among_running_text_has_its_cells_caption_and_notes(read, ruling
     (table,) = read("a.pdf", data)
     assert table.grid.rows == ROWS
     assert (table.caption, table.notes) == ("Table 1. Nitrate in wells", ["Note: sampled in May."])
-    assert (table.context.label, table.context.page) == ("Table 1", 1)
+    assert table.context.page == 1
 
 
 @pytest.mark.parametrize("columns", [1, 2, 3])

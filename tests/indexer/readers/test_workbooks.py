@@ -1,3 +1,6 @@
+import io
+import re
+import zipfile
 from datetime import date
 
 import openpyxl
@@ -7,8 +10,10 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Alignment, Font
 
+from tabsearch.benchmark.samples import zipped
 from tabsearch.errors import UnreadableError
 from tabsearch.table import Markup
+from tabsearch.table.blocks import Block
 
 ODS_NAMESPACES = " ".join(
     f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
@@ -20,7 +25,7 @@ ODS_NAMESPACES = " ".join(
 
 
 @pytest.fixture
-def ods(zipped):
+def ods():
     def ods(rows, styles="", columns=""):
         content = (
             f"<office:document-content {ODS_NAMESPACES}><office:automatic-styles>{styles}"
@@ -31,6 +36,12 @@ def ods(zipped):
         return zipped({"content.xml": content})
 
     return ods
+
+
+def edited(workbook, pattern, replacement):
+    with zipfile.ZipFile(io.BytesIO(workbook)) as package:
+        texts = {name: package.read(name).decode() for name in package.namelist()}
+    return zipped({name: re.sub(pattern, replacement, text) for name, text in texts.items()})
 
 
 def ods_row(*cells, attributes=""):
@@ -147,3 +158,23 @@ def test_a_few_bytes_that_ask_for_billions_of_cells_are_refused(read, ods):
     )
     with pytest.raises(UnreadableError, match="limit of 20,000,000 cells"):
         read("a.ods", ods(row))
+
+
+@pytest.mark.parametrize("number", ["9" * 30, "9e999", "-1", "²", ""])
+def test_a_wild_number_in_a_style_or_an_address_spoils_no_cell(read, ods, xlsx_sample, number):
+    margin = f'<style:paragraph-properties fo:margin-left="{number}cm"/>'
+    row = ods_row(("Men", 'table:style-name="i"'), ("7", ""))
+    (table,) = read("a.ods", ods(row, f'<style:style style:name="i">{margin}</style:style>'))
+    assert table.grid.rows == [["Men", "7"]]
+
+    wild = edited(xlsx_sample, r'(?<=indent=")1|(?<=row r=")3', number)
+    (table,) = read("a.xlsx", wild)
+    assert table.grid.rows[-1] == ["Men", "91.6%", "2023-03-31"]
+    assert Block.from_bytes(Block(table, []).to_bytes()).table.grid.rows == table.grid.rows
+
+
+def test_cells_written_out_of_order_or_in_pieces_of_a_row_keep_their_places(read, xlsx_sample):
+    a, b, c = (f'<c r="{col}1"><v>{n}</v></c>' for n, col in enumerate("ABC"))
+    rows = f'<sheetData><row r="1">{c}{a}</row><row r="1">{b}</row></sheetData>'
+    (table,) = read("a.xlsx", edited(xlsx_sample, "<sheetData>.*</mergeCells>", rows))
+    assert table.grid.rows == [["0", "1", "2"]]

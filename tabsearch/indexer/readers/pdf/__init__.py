@@ -12,8 +12,8 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from tabsearch.errors import UnreadableError, UnsupportedError
+from tabsearch.extras import how_to_install
 from tabsearch.indexer.readers import limits
-from tabsearch.indexer.readers.captions import label_of
 from tabsearch.indexer.readers.display import collapse
 from tabsearch.indexer.readers.part import Part
 from tabsearch.indexer.readers.pdf.continuation import Piece, join_pieces
@@ -31,7 +31,7 @@ _FEWEST_WORDS = 12  # A scan may be stamped with a date or a page number.
 
 def read(part: Part) -> list[Table]:
     if find_spec("pypdfium2") is None:
-        raise UnsupportedError("reading PDF needs an extra: pip install 'tabsearch[pdf]'")
+        raise UnsupportedError(f"reading PDF needs pypdfium2: {how_to_install('pdf')}")
     import pypdfium2
 
     with _PDFIUM:
@@ -69,9 +69,5 @@ def _pieces_of(document: PdfDocument) -> list[Piece]:
 
 
 def _table_of(piece: Piece, title: str) -> Table:
-    context = Context(
-        title="" if _NO_TITLE.search(title) else title,
-        label=label_of(piece.caption),
-        page=piece.page,
-    )
+    context = Context(title="" if _NO_TITLE.search(title) else title, page=piece.page)
     return Table(piece.structure.grid, piece.caption, piece.notes, context)

@@ -3,13 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from tabsearch.indexer.readers.display import make_cell
+from tabsearch.indexer.readers.display import make_cell, markup_of
 from tabsearch.indexer.readers.pdf import header
 from tabsearch.indexer.readers.pdf.cells import Block, body_blocks
 from tabsearch.indexer.readers.pdf.columns import Columns
 from tabsearch.indexer.readers.pdf.lines import lines_of
 from tabsearch.indexer.readers.pdf.shapes import Box, Page, Phrase
-from tabsearch.indexer.readers.sheet import markup_of
 from tabsearch.table import Cell, Grid, Markup
 
 _LIST_MARKER = re.compile(r"[(\[]?(?:[\d.]{1,8}|[a-zA-Z]|[ivx]+)[.)\]]|\d+(?:\.\d+)+|\W|")
@@ -73,19 +72,19 @@ def structure_of(page: Page, region: Box) -> Structure | None:
     below = body_blocks(lines[head:], rules, columns, header_rows)
     # Where every row has a rule under it, the first one says nothing.
     is_set_off = ruled and len({rule.place for rule in rules}) < below[-1].rows.stop
-    cells = [_cell(block, Markup.NONE) for block in above]
+    cells = list(map(_cell, above))
     for cell in cells:
         if is_set_off and cell.col_span < columns.count:  # Else it is a title inside the frame.
             cell.markup |= Markup.THEAD
-    cells += _indented([_cell(block, Markup.NONE) for block in below], below)
+    cells += _indented(list(map(_cell, below)), below)
     gutters = [gutter.x for gutter in columns.gutters]
     return Structure(Grid.from_cells(cells), header_rows, region, gutters, lines[-1].size)
 
 
-def _cell(block: Block, markup: Markup) -> Cell:
+def _cell(block: Block) -> Cell:
     phrases = sorted(block.phrases, key=lambda phrase: (round(phrase.baseline), phrase.box.left))
     words = [word for phrase in phrases for word in phrase.words]
-    markup |= markup_of(all(word.bold for word in words), all(word.italic for word in words))
+    markup = markup_of(all(word.bold for word in words), all(word.italic for word in words))
     cell = make_cell(block.rows.start, block.cols.start, join_lines(phrases), markup)
     cell.row_span, cell.col_span = len(block.rows), len(block.cols)
     return cell

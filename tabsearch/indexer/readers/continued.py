@@ -1,0 +1,74 @@
+"""Joins the pieces in which a long or wide table is printed."""
+
+import re
+from dataclasses import replace
+
+from tabsearch.indexer.readers.captions import label_of
+from tabsearch.table import Grid, Markup, Table
+
+CONTINUED = re.compile(r"(?<!\W)\W*\b(?:continued|cont['’]?d|cont\.|concluded)(?!\w)\W*$", re.I)
+
+
+def join_continued(tables: list[Table]) -> list[Table]:
+    """Adds each "Table 1 (continued)" to the table that it names, if their columns or rows fit."""
+    wholes: list[Table] = []
+    places: dict[str, int] = {}  # Of the last table with each name.
+    for table in tables:
+        caption, is_continued = CONTINUED.subn("", table.caption)
+        name = (label_of(caption) or caption).lower().rstrip(".")
+        place = places.get(name) if is_continued else None
+        if place is not None and (whole := _joined_table(wholes[place], table)):
+            wholes[place] = whole
+        else:
+            places[name] = places[""] = len(wholes)
+            wholes.append(table)
+    return wholes
+
+
+def _joined_table(first: Table, second: Table) -> Table | None:
+    pairs = zip(first.grid.rows, second.grid.rows, strict=False)
+    repeated = next((n for n, (one, other) in enumerate(pairs) if one != other), 0)
+    grid = joined_grid(first.grid, second.grid, repeated, may_lack_header=True)
+    if grid is None:
+        return None
+    notes = joined_notes(first.notes, second.notes)
+    return replace(first, grid=grid, notes=notes, origin_rows=(), origin_cols=())
+
+
+def joined_notes(first: list[str], second: list[str]) -> list[str]:
+    return [note for note in dict.fromkeys(first + second) if not CONTINUED.match(note)]
+
+
+def joined_grid(first: Grid, second: Grid, header_rows: int, may_lack_header: bool) -> Grid | None:
+    """Downward without a repeated header, or sideways where the row labels are repeated."""
+    heads = [_unmarked(grid.rows[:header_rows]) for grid in (first, second)]
+    if header_rows and heads[0] == heads[1]:
+        return _stacked(first, second.select(range(header_rows, second.height)))
+    if [row[0] for row in first.rows] == [row[0] for row in second.rows]:
+        return _side_by_side(first, second.select(range(second.height), range(1, second.width)))
+    if may_lack_header and first.width == second.width and not _has_header(second):
+        return _stacked(first, second)
+    return None
+
+
+def _unmarked(rows: list[list[str]]) -> list[list[str]]:
+    return [[CONTINUED.sub("", text) for text in row] for row in rows]
+
+
+def _has_header(grid: Grid) -> bool:
+    is_headed = all(grid.cell(0, col).markup & Markup.TH for col in range(grid.width))
+    return is_headed or any(cell.markup & Markup.THEAD for cell in grid.rich_cells())
+
+
+def _stacked(top: Grid, bottom: Grid) -> Grid:
+    moved = [replace(cell, row=cell.row + top.height) for cell in bottom.rich_cells()]
+    return Grid.from_rows([*top.rows, *bottom.rows], [*top.rich_cells(), *moved])
+
+
+def _side_by_side(left: Grid, right: Grid) -> Grid:
+    moved = [
+        replace(cell, col=cell.col + left.width, text=CONTINUED.sub("", cell.text))
+        for cell in right.rich_cells()
+    ]
+    rows = [one + other for one, other in zip(left.rows, right.rows, strict=True)]
+    return Grid.from_rows(rows, [*left.rich_cells(), *moved])
