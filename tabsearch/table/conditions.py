@@ -46,7 +46,9 @@ _NOT_A_UNIT = re.compile(r" ?\b(?:old|of age|patients|participants|subjects|peop
 _SIGN = re.compile(rf"([-+]?) ?([{CURRENCY_SIGNS}]?) ?([-+]?)")
 _MAGNITUDE = re.compile(rf"((?i:{'|'.join(MAGNITUDES)})|k|bn)\b ?", re.ASCII)
 _MONEY_MAGNITUDE = re.compile(r"(k|mn?|b)$", re.IGNORECASE | re.ASCII)
-_SECOND_CONDITION = re.compile(r"[<>=≤≥].*\d.* (?:and|or) ", re.IGNORECASE)
+_SECOND_CONDITION = re.compile(
+    rf"(?:[<>=≤≥]|\b(?:{'|'.join(_OPERATORS)}) (?=\W?\d)).*\d.* (?:and|or) ", re.IGNORECASE
+)
 _OPTIONAL_WORDS = words_of("value")  # The column of a "p value" is often just "p".
 
 

@@ -151,10 +151,11 @@ def _caption(table: Table) -> str:
 
 
 def _indent_levels(table: Table) -> dict[tuple[int, int], int]:
-    """For each column and indent in it, how many steps in that is."""
+    """For each column of labels and indent in it, how many steps in that is."""
+    labels = (cell for cell in table.grid.rich.values() if cell.col < max(table.header_cols, 1))
     levels: dict[tuple[int, int], int] = {}
     steps: dict[int, int] = {}
-    for col, indent in sorted({(c.col, c.indent) for c in table.grid.rich.values() if c.indent}):
+    for col, indent in sorted({(cell.col, cell.indent) for cell in labels if cell.indent}):
         levels[col, indent] = steps[col] = steps.get(col, 0) + 1
     return levels
 

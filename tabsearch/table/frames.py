@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -10,13 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 from tabsearch.extras import require
 from tabsearch.table.grid import Cell, Grid
-from tabsearch.table.quantity import Quantity, is_year, parse_quantity
+from tabsearch.table.quantity import Quantity, parse_quantity
 from tabsearch.table.table import Table
+from tabsearch.table.years import is_year
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_MISSING = frozenset({"", "-", "–", "—", "na", "n/a", "nan"})
+_IS_MISSING = re.compile(r"[-–—.…:*]*|n/?a|nan", re.IGNORECASE).fullmatch
 _LARGEST_EXACT = 2**53
 
 
@@ -70,9 +72,11 @@ def _column(texts: list[str], decimal_comma: bool) -> Sequence[str | float | Non
         quantity = parse_quantity(text, decimal_comma)
         value = quantity.value if quantity else None
         is_bare = value is not None and quantity == Quantity(value) and text[-1].isdigit()
-        if text.lower() not in _MISSING and not (is_bare and abs(value or 0) < _LARGEST_EXACT):
-            return [text or None for text in texts]
+        if not (is_bare and abs(value or 0) < _LARGEST_EXACT) and not _IS_MISSING(text):
+            break
         numbers.append(value)
+    if len(numbers) < len(texts) or all(number is None for number in numbers):
+        return [text or None for text in texts]
     if all(number is not None and number.is_integer() for number in numbers):
         return [int(number or 0) for number in numbers]
     return numbers

@@ -9,6 +9,7 @@ from itertools import groupby, pairwise, product
 from typing import NamedTuple
 
 from tabsearch.table.grid import Grid, Markup
+from tabsearch.table.years import is_year
 
 MAX_LEVELS = 12  # Of groups and indents. More is a ragged margin, not a hierarchy.
 
@@ -182,9 +183,20 @@ class _Outline:
         child = None
         while self._open:
             level = self._open[-1]
-            if level.place < place or (level.is_group and not self._ends(level, child, row, place)):
+            if level.place < place and (
+                level.is_group or not self._are_years(level, row, place[0])
+            ):
+                return
+            if level.is_group and not self._ends(level, child, row, place):
                 return
             child = self._open.pop()
+
+    def _are_years(self, level: _Level, row: int, col: int) -> bool:
+        """An indent sets a year apart, as at a break in a series. It is no part of the last."""
+        rows = self._grid.rows
+        return level.place[0] == col and bool(
+            is_year(rows[row][col]) and is_year(rows[level.row][col])
+        )
 
     def _ends(self, group: _Level, child: _Level | None, row: int, place: tuple[int, int]) -> bool:
         """Whether a row steps back out of a group, or looks like its label and unlike its child."""

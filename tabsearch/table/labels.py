@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from tabsearch.table.quantity import is_year, parse_quantity
+from tabsearch.table.quantity import parse_quantity
 from tabsearch.table.units import (
     MAGNITUDES,
     PERCENT,
@@ -16,6 +16,7 @@ from tabsearch.table.units import (
     plain_signs,
     starts_with_other_word,
 )
+from tabsearch.table.years import is_year
 
 MAX_LABEL_LENGTH = 300
 

@@ -14,9 +14,10 @@ from tabsearch.table.numbers import (
     needs_decimal_comma,
     needs_decimal_point,
 )
-from tabsearch.table.quantity import Quantity, is_year, parse_quantity
+from tabsearch.table.quantity import Quantity, parse_quantity
 from tabsearch.table.stated_unit import is_exempt, stated_unit
 from tabsearch.table.units import PERCENT
+from tabsearch.table.years import is_year
 
 if TYPE_CHECKING:
     from tabsearch.table.table import Table

@@ -14,6 +14,7 @@ from functools import lru_cache
 from tabsearch.table.notation import read_notation
 from tabsearch.table.numbers import needs_decimal_comma, split_numbers, to_float
 from tabsearch.table.units import Unit
+from tabsearch.table.years import is_year
 
 MAX_LENGTH = 120  # Longer cells are prose.
 _PLAIN_NUMBER = r"-?(?:[1-9]\d{0,2}+(?:(?:,\d{3}){1,6}+|\d{0,17}+)|0)(?:\.\d++)?\Z"
@@ -25,7 +26,6 @@ _START = re.compile(
 ).match
 _PADDED = re.compile(r"0\d+").fullmatch
 _WHOLE = re.compile(r"\d+(?:,\d{3})*").fullmatch
-is_year = re.compile(r"(?:1[89]|20)\d\d").fullmatch
 _notation = lru_cache(maxsize=16384)(read_notation)
 
 

@@ -182,6 +182,7 @@ def test_m_is_a_million_only_of_money():
         ("age between 5 kg and 6 years", "kg does not convert to year"),
         ("50 < age < 65", "written with between"),
         ("age > 5 and dose < 3", "condition of its own"),
+        ("age over 18 and under 65", "condition of its own"),
         ("age" * 100 + " > 5", "longer than 200"),
     ],
 )

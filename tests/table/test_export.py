@@ -38,6 +38,11 @@ def read_csv(text):
     return list(csv.reader(io.StringIO(text)))
 
 
+def test_only_row_labels_are_indented():
+    cells = [Cell(0, 0, "Wales", indent=2), Cell(0, 1, "12", indent=2)]
+    assert to_csv(Table(Grid.from_cells(cells), header_cols=1)) == "  Wales,12\n"
+
+
 def test_html_keeps_spans_headers_marks_indents_and_nesting(trial):
     table = html.fromstring(to_html(trial))
     assert table.xpath("thead/tr/th[@colspan=2]/text()") == ["Arm"]

@@ -22,6 +22,12 @@ def test_header_trees_become_multi_indexes():
     assert frame["Note", ""].tolist() == ["007", "5 mg"]
 
 
+def test_signs_for_missing_values_leave_a_column_numeric_unless_they_are_all_it_has():
+    frame = Table(Grid.from_rows([["1.5", "*"], ["***", "**"], ["..", ""]])).to_pandas()
+    assert frame[0].dropna().tolist() == [1.5]
+    assert frame[1].dropna().tolist() == ["*", "**"]
+
+
 def test_a_number_too_long_for_a_float_stays_text():
     frame = Table(Grid.from_rows([["12345678901234567891"]])).to_pandas()
     assert frame[0].tolist() == ["12345678901234567891"]

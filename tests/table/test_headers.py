@@ -134,3 +134,8 @@ def test_a_block_under_its_lineage_has_the_paths_of_the_whole_table(shapes, data
     groups = [place for place, row in enumerate(kept) if row in whole.group_rows]
     block = Table(whole.grid.select(kept), header_rows=1, header_cols=2, group_rows=groups)
     assert rows(block)[kept.index(start) - 1 :] == rows(whole)[start - 1 :]
+
+
+def test_an_indented_year_is_no_part_of_the_year_above():
+    series = table("|n\nWheat|9\n.2008|4\n..2009|5\n.2010|6")
+    assert [series.row_path(row) for row in (3, 4)] == [("Wheat", "2009"), ("Wheat", "2010")]

@@ -67,7 +67,9 @@ class Style(IntFlag):
     MARKS = 1 << 12
 
 
-_STYLE_BITS = 13
+# Plain ints, because arithmetic on flags is slow.
+_WIDE, _TALL, _FROM_LEFT, _FROM_ABOVE, _INDENT, _MARKS = map(int, Style)
+_STYLE_BITS = max(Style).bit_length()
 _FLAGS = 10
 _RECORD = Struct(f"<{len(Kind)}s{_FLAGS}?B{TOKENS}H")
 _RECORD_TYPE = np.dtype([("traits", "u1", len(Kind) + _FLAGS + 1), ("tokens", "<u2", TOKENS)])
@@ -110,12 +112,11 @@ def styles_of(grid: Grid, rows: Sequence[int], cols: Sequence[int]) -> np.ndarra
     for n, cell in enumerate(map(grid.rich.get, slots)):
         if cell is None:
             continue
-        # Plain ints, because arithmetic on flags is slow.
-        style = int(cell.markup) | (cell.indent > 0) << 11 | bool(cell.marks) << 12
+        style = int(cell.markup) | _INDENT * (cell.indent > 0) | _MARKS * bool(cell.marks)
         if cell.col_span > 1 or cell.row_span > 1:
             row, col = slots[n]
-            style |= (cell.col_span > 1) << 7 | (cell.row_span > 1) << 8
-            style |= (col > cell.col) << 9 | (row > cell.row) << 10
+            style |= _WIDE * (cell.col_span > 1) | _TALL * (cell.row_span > 1)
+            style |= _FROM_LEFT * (col > cell.col) | _FROM_ABOVE * (row > cell.row)
         styles[n] = style
     return np.array(styles).reshape(len(rows), len(cols))
 

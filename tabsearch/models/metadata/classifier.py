@@ -159,11 +159,12 @@ def _opens_with_title(grid: Grid, rows: list[int]) -> bool:
 def _used_columns(grid: Grid, layout: Layout) -> list[int]:
     """A spacer is no column, even where a merged cell runs across it."""
     rows = layout.headers + layout.body
-    return [
+    used = [
         col
         for col in range(grid.width)
         if any(grid.starts_at(row, col) for row in rows if grid.rows[row][col])
     ]
+    return used or list(range(grid.width))  # Its cells hold only marks or tables.
 
 
 def _crop(sheet: Table, rows: Sequence[int], cols: Sequence[int]) -> Table:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,8 +31,9 @@ def rows_to_read(grid: Grid, rows: list[int], is_sheet: bool) -> list[int]:
     narrow = sizes <= (1 if sizes.max() < 5 else 2)
     narrow[np.isin(rows, [row for (row, col), c in grid.rich.items() if c.col_span > 2])] = True
     gap, change = np.diff(rows) > 1, narrow[1:] != narrow[:-1]
-    wordy = _has_words_among_values(grid, rows) if is_sheet else np.zeros(len(rows), bool)
-    anything = gap | change | (wordy[1:] > wordy[:-1])
+    anything = gap | change
+    if is_sheet:
+        anything[[place - 1 for place in _header_like(grid, rows)]] = True
     # Where nearly every row is a seam, only the surest kind tells anything.
     kinds = (np.flatnonzero(kind) + 1 for kind in (anything, gap | change, gap, gap & change))
     seams = next((found for found in kinds if len(found) <= _MOST_SEAMS), np.zeros(0, int))
@@ -40,11 +41,18 @@ def rows_to_read(grid: Grid, rows: list[int], is_sheet: bool) -> list[int]:
     return sorted({*range(_HEAD), *around.tolist(), *range(len(rows) - _TAIL, len(rows))})
 
 
-def _has_words_among_values(grid: Grid, rows: list[int]) -> np.ndarray:
-    """Whether each row has words in the column with most values, as the next header would."""
-    columns = zip(*(grid.rows[row] for row in rows[:_HEAD]), strict=True)
-    col = int(np.argmax([sum(map(is_value, texts)) for texts in islice(columns, _HEAD)]))
-    return np.array([grid.rows[row][col][:3].isalpha() for row in rows])
+def _header_like(grid: Grid, rows: list[int]) -> list[int]:
+    """Places below the head where a row has no value, and has words in a column of values."""
+    columns = zip(*(grid.rows[row][:_HEAD] for row in rows[:_HEAD]), strict=True)
+    values = [sum(map(is_value, texts)) for texts in columns]
+    if max(values) < _HEAD / 2:
+        return []
+    col, lines = values.index(max(values)), (grid.rows[row] for row in rows[_HEAD:])
+    return [
+        place
+        for place, texts in enumerate(lines, _HEAD)
+        if texts[col][:1].isalpha() and not any(map(is_value, texts))
+    ]
 
 
 def count_texts(texts: list[str]) -> int:

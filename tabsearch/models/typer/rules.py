@@ -13,7 +13,8 @@ from tabsearch.table import Table
 from tabsearch.table.abbreviations import find_abbreviations
 from tabsearch.table.cell_types import CellType
 from tabsearch.table.notation import MONTH
-from tabsearch.table.quantity import Quantity, is_year, parse_quantity
+from tabsearch.table.quantity import Quantity, parse_quantity
+from tabsearch.table.years import is_year
 
 VERSION = 1  # Raise it when the rules or the shipped lists change.
 MAX_NAME_LENGTH = 80  # A longer cell is prose, whatever it mentions.

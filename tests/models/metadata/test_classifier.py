@@ -214,6 +214,11 @@ def test_a_new_header_deep_in_a_long_sheet_starts_a_table_without_a_gap():
     assert herds.column_path(2) == ("2005", "Animals", "(thousand)")
 
 
+def test_a_sheet_with_nothing_but_a_footnote_mark_keeps_it():
+    (table,) = sheet("|", [Cell(0, 1, "", marks="a")])
+    assert table.grid.cell(0, 1).marks == "a"
+
+
 def test_a_long_sheet_keeps_its_groups_and_the_table_below_it():
     lines = ["District|Books|Films|Members"]
     for n in range(3000):
