@@ -1,21 +1,38 @@
 """Example tables that come as the bytes of a request."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
+
+import anyio
 
 from tabsearch.errors import UnreadableError, UsageError
 from tabsearch.indexer.readers import is_supported
 from tabsearch.indexer.readers.formats import unsupported
 from tabsearch.indexer.reading import read_tables
 from tabsearch.search.api import limits
+from tabsearch.search.api.children import in_child
 from tabsearch.settings import Settings
 from tabsearch.table import Table
+
+_READING_PROCESSES = 2
 
 
 class Example(NamedTuple):
     table: Table
     tables: int = 1  # In its document.
+
+
+class ExampleReader:
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._lane = settings, anyio.CapacityLimiter(_READING_PROCESSES)
+
+    async def read(self, name: str, data: bytes, number: int) -> Example:
+        with TemporaryDirectory() as scratch:  # Made here, since the child may be killed.
+            work = partial(read_example, name, data, number, self._settings, Path(scratch))
+            return await in_child(work, self._lane, limits.MAX_EXAMPLE_SECONDS)
 
 
 def read_example(name: str, data: bytes, number: int, settings: Settings, scratch: Path) -> Example:

@@ -1,14 +1,12 @@
 """Tables as HTML for the page, never more than a block of rows at a time."""
 
-from bisect import bisect_left
 from dataclasses import replace
-from functools import cache
 
 from tabsearch.errors import UsageError
 from tabsearch.indexer.stores import View
 from tabsearch.search.api.examples import Example
 from tabsearch.search.hits import Hit
-from tabsearch.store.records import Entry, block_key
+from tabsearch.search.paging import PagedTable
 from tabsearch.table import Context
 from tabsearch.table.blocks import Block
 from tabsearch.table.export import to_html
@@ -38,27 +36,19 @@ def render_example(example: Example, height: int) -> Record:
     }
 
 
-def describe_page(view: View, entry: Entry, row: int) -> Record:
-    """The block that holds a row. Blocks end where merged cells allow, so it is searched for."""
-    if row >= entry.height:
-        raise UsageError(f"The table has rows 0 to {entry.height - 1}.")
-
-    @cache
-    def load(number: int) -> Block:
-        return load_block(view, entry, number)
-
-    number = bisect_left(range(entry.blocks - 1), row, key=lambda number: load(number).rows[-1])
-    block = load(number)
+def describe_page(table: PagedTable, row: int) -> Record:
+    """The block that holds a row."""
+    height = table.entry.height
+    if row >= height:
+        raise UsageError(f"The table has rows 0 to {height - 1}.")
+    number = table.block_number(row)
+    block = table.block(number)
     page = {
-        "start": load(number - 1).rows[-1] + 1 if number else block.table.header_rows,
+        "start": table.block(number - 1).rows[-1] + 1 if number else block.table.header_rows,
         "stop": block.rows[-1] + 1,
-        "rendering": _render(block, entry.height),
+        "rendering": _render(block, height),
     }
     return describe(block.table) | {"page": page}
-
-
-def load_block(view: View, entry: Entry, number: int) -> Block:
-    return view.blocks(entry, [block_key(entry.key, number)])[0]
 
 
 def _render(block: Block, height: int) -> Record:

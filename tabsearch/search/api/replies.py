@@ -61,7 +61,10 @@ def handle_errors(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Response:
-        return error_reply(error.status_code, error.detail, error.headers)
+        message = error.detail
+        if error.status_code in (404, 405):  # From the router. Our own 404s are NotFoundErrors.
+            message = f"There is no route {request.method} {request.url.path}. See /openapi.json."
+        return error_reply(error.status_code, message, error.headers)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:

@@ -1,37 +1,24 @@
 """The routes that search."""
 
-from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
-import anyio
 import fastapi
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from tabsearch.errors import UsageError
-from tabsearch.search.api import limits
 from tabsearch.search.api.bodies import FILE_BODY, refuse_forms
-from tabsearch.search.api.children import in_child
-from tabsearch.search.api.examples import Example, read_example
+from tabsearch.search.api.examples import Example, ExampleReader
 from tabsearch.search.api.models import FileSearchRequest, SearchReply, SearchRequest
-from tabsearch.search.api.rendering import load_block, render_example, render_hits
+from tabsearch.search.api.rendering import render_example, render_hits
 from tabsearch.search.api.replies import json_reply
-from tabsearch.search.example import find_entry
 from tabsearch.search.index import Index
+from tabsearch.search.paging import PagedTable
 from tabsearch.search.query import Query
-
-_READING_PROCESSES = 2
 
 
 def search_routes(index: Index) -> APIRouter:
-    router, lane = APIRouter(), anyio.CapacityLimiter(_READING_PROCESSES)
-
-    async def read(name: str, data: bytes, number: int) -> Example:
-        with TemporaryDirectory() as scratch:  # Made here, since the child may be killed.
-            work = partial(read_example, name, data, number, index.settings, Path(scratch))
-            return await in_child(work, lane, limits.MAX_EXAMPLE_SECONDS)
+    router, reader = APIRouter(), ExampleReader(index.settings)
 
     @router.post("/search", response_model=SearchReply)
     async def search(asked: SearchRequest) -> Response:
@@ -42,7 +29,7 @@ def search_routes(index: Index) -> APIRouter:
                 raise UsageError("Give only one of text, table, html and entity.")
             # The byte-order mark overrules a charset that the document names.
             data = asked.html.encode("utf-8-sig", errors="replace")
-            example = await read("example.html", data, asked.number)
+            example = await reader.read("example.html", data, asked.number)
         query = asked.query(example.table if example else asked.table)
         return await run_in_threadpool(_answer, index, query, example, asked.render)
 
@@ -52,7 +39,7 @@ def search_routes(index: Index) -> APIRouter:
     ) -> Response:
         """Find tables or columns like those of a file. The file is not kept."""
         refuse_forms(request)
-        example = await read(asked.name, await request.body(), asked.number)
+        example = await reader.read(asked.name, await request.body(), asked.number)
         query = asked.query(example.table)
         return await run_in_threadpool(_answer, index, query, example, asked.render)
 
@@ -67,6 +54,6 @@ def _answer(index: Index, query: Query, example: Example | None, render: bool) -
     if example:
         shown = render_example(example, example.table.grid.height)
     elif isinstance(query.table, str):
-        entry = find_entry(view, query.table)
-        shown = render_example(Example(load_block(view, entry, 0).table), entry.height)
+        stored = PagedTable(view, query.table)
+        shown = render_example(Example(stored.block(0).table), stored.entry.height)
     return json_reply({"hits": render_hits(view, hits), "example": shown})

@@ -1,16 +1,20 @@
 """Runs the app on a socket."""
 
+import gc
 import logging
 import os
 import signal
 import socket
 from contextlib import suppress
+from errno import EADDRINUSE
 
+import anyio
 import uvicorn
 
-from tabsearch.errors import NotFoundError, StoreError, TabsearchError
+from tabsearch.errors import NotFoundError, StoreError, TabsearchError, UnreadableError
 from tabsearch.search.api.access import Access
 from tabsearch.search.api.app import create_app
+from tabsearch.search.api.examples import ExampleReader
 from tabsearch.search.index import Index
 from tabsearch.search.query import Query
 
@@ -19,6 +23,7 @@ logger = logging.getLogger(__name__)
 _GRACE_SECONDS = 5
 # Longer than clients and proxies keep an idle connection, so that none sends on one as it closes.
 _KEEP_ALIVE_SECONDS = 75
+_SAMPLE = b"<table><tr><th>Drug<th>Time (months)<tr><td>Aspirin<td>2<tr><td>Heparin<td>14</table>"
 
 
 def run_server(index: Index, access: Access, port: int) -> None:
@@ -27,18 +32,24 @@ def run_server(index: Index, access: Access, port: int) -> None:
     os.environ["PYTHONSAFEPATH"] = "1"
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with _listen(access.address, port) as listener, suppress(KeyboardInterrupt):
-        config = uvicorn.Config(
-            create_app(index, access),
-            log_level="warning",
-            access_log=False,
-            ws="none",
-            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=_GRACE_SECONDS,
-        )
-        _warm_up(index)
-        host = f"[{access.address}]" if ":" in access.address else access.address
-        logger.info("Serving on http://%s:%d", host, listener.getsockname()[1])
-        uvicorn.Server(config).run([listener])
+        anyio.run(_serve, index, access, listener)
+
+
+async def _serve(index: Index, access: Access, listener: socket.socket) -> None:
+    config = uvicorn.Config(
+        create_app(index, access),
+        log_level="warning",
+        access_log=False,
+        ws="none",
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    await _warm_up(index)
+    # A full collection would otherwise walk through every library and model, in mid-query.
+    gc.freeze()
+    host = f"[{access.address}]" if ":" in access.address else access.address
+    logger.info("Serving on http://%s:%d", host, listener.getsockname()[1])
+    await uvicorn.Server(config).serve([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -46,19 +57,23 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        raise TabsearchError(f"Cannot listen on port {port}: {error.strerror}") from error
+        cause = "it is in use. Choose another with --port." if error.errno == EADDRINUSE else error
+        raise TabsearchError(f"Cannot listen on port {port}: {cause}") from error
     # Without this, the second packet of each reply waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
-def _warm_up(index: Index) -> None:
-    """Loads the models and the grammars, which the first user would otherwise wait for."""
+async def _warm_up(index: Index) -> None:
+    """Loads the models, the grammars and a reading process, which a user would have to wait for."""
     try:
-        index.run(Query(text="age", k=1))
-        index.run(Query(entity="age", k=1))
+        example = (await ExampleReader(index.settings).read("sample.html", _SAMPLE, 1)).table
+        index.run(Query(text="survival time"))
+        index.run(Query(table=example))
+        index.run(Query(table=example, column=0))
+        index.run(Query(entity="no such name"))
         index.run(Query(where=["warming time > 1 year"], k=1))
     except NotFoundError:
         logger.info("The index is empty. Fill it from the page, or with `tabsearch index PATH`.")
-    except StoreError as error:  # A cluster's stores may come up later.
+    except (StoreError, UnreadableError, OSError) as error:  # Stores may come up later.
         logger.warning("%s", error)

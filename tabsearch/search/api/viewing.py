@@ -13,8 +13,8 @@ from tabsearch.search.api.children import in_child
 from tabsearch.search.api.models import SourceReply, SourcesReply, TableReply
 from tabsearch.search.api.rendering import describe_page
 from tabsearch.search.api.replies import json_reply
-from tabsearch.search.example import find_entry
 from tabsearch.search.index import Index, Status
+from tabsearch.search.paging import PagedTable
 from tabsearch.settings import Settings
 from tabsearch.store.records import COLLECTIONS, FORMAT_VERSION
 from tabsearch.table.export import FORMATS
@@ -47,12 +47,12 @@ def view_routes(index: Index) -> APIRouter:
         row: Annotated[int | None, Query(ge=0, description="Only the page of this row.")] = None,
     ) -> Response:
         """A table, by its id or the start of it."""
-        view = await run_in_threadpool(index.stores.view)
-        entry = await run_in_threadpool(find_entry, view, id)
+        table = await run_in_threadpool(lambda: PagedTable(index.stores.view(), id))
         if row is not None:
             if format != "json":
                 raise UsageError("Only JSON comes in pages: leave out `row` or `format`.")
-            return json_reply(await run_in_threadpool(describe_page, view, entry, row))
+            return json_reply(await run_in_threadpool(describe_page, table, row))
+        entry = table.entry
         if entry.blocks <= _BLOCKS_WRITTEN_IN_PROCESS:
             body = await run_in_threadpool(_write, index, entry.id, format)
         else:

@@ -1,14 +1,16 @@
 """Answers a question from the rows that a search finds, with citations that are checked."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 from tabsearch.errors import NotFoundError, UsageError
+from tabsearch.indexer.stores import View
 from tabsearch.search.hits import CellMatch, Hit
 from tabsearch.search.index import Index
 from tabsearch.search.llm.chat import Chat, Prompt, as_data
-from tabsearch.table import Cell, Table
+from tabsearch.search.paging import PagedTable
+from tabsearch.table import Cell
 from tabsearch.table.blocks import Block
 
 _INSTRUCTIONS = (
@@ -47,8 +49,8 @@ class Excerpt:
     """The part of a table that the LLM is given."""
 
     hit: Hit
-    table: Table
-    rows: list[int]
+    body_rows: int  # Of the whole table.
+    rows: dict[int, tuple[Block, int]]  # By number: the block that holds it, and its place there.
     columns: list[int]
 
 
@@ -68,17 +70,16 @@ def prepare(
     hits = [hit for hit in hits if not hit.weak] or hits
     if not hits:
         raise NotFoundError("No table matches, so the LLM was not asked.")
-    tables = [index.table(hit.id) for hit in hits]
-    columns = list(map(_columns, hits, tables))
+    offered = index.stores.read(lambda view: [_excerpt(view, hit) for hit in hits])
     matching = [(n, row) for n, hit in enumerate(hits) for row in _matching_rows(hit)]
-    others = [(n, row) for n, table in enumerate(tables) for row in table.body_rows[:_MOST_ROWS]]
+    others = [(n, row) for n, each in enumerate(offered) for row in each.rows]
     order = list(dict.fromkeys(matching + others))
 
     def excerpts(count: int) -> list[Excerpt]:
-        rows: dict[int, list[int]] = {}
+        rows: dict[int, dict[int, tuple[Block, int]]] = {}
         for number, row in sorted(order[:count]):
-            rows.setdefault(number, []).append(row)
-        return [Excerpt(hits[n], tables[n], each, columns[n]) for n, each in rows.items()]
+            rows.setdefault(number, {})[row] = offered[number].rows[row]
+        return [replace(offered[number], rows=each) for number, each in rows.items()]
 
     def prompt(count: int) -> Prompt:
         lines = [as_data(_record(n, each)) for n, each in enumerate(excerpts(count), 1)]
@@ -91,33 +92,38 @@ def prepare(
     return prompt(count), excerpts(count)
 
 
+def _excerpt(view: View, hit: Hit) -> Excerpt:
+    """The most that the LLM may be given of a hit's table."""
+    table = PagedTable(view, hit.id)
+    body = range(hit.excerpt.header_rows, table.entry.height)
+    rows = {row: table.locate(row) for row in [*_matching_rows(hit), *body[:_MOST_ROWS]]}
+    wanted = [0, *(cell.col for cell in hit.evidence.cells), *range(table.entry.width)]
+    return Excerpt(hit, len(body), rows, sorted(list(dict.fromkeys(wanted))[:_MOST_COLUMNS]))
+
+
 def _matching_rows(hit: Hit) -> list[int]:
     """Where only the caption or the headers match, a hit's first row stands for it."""
     first = hit.excerpt_rows[hit.excerpt.header_rows :][:1]
     return [cell.row for cell in hit.evidence.cells] or list(first)
 
 
-def _columns(hit: Hit, table: Table) -> list[int]:
-    wanted = [0, *(cell.col for cell in hit.evidence.cells), *range(table.grid.width)]
-    return sorted(list(dict.fromkeys(wanted))[:_MOST_COLUMNS])
-
-
 def _record(number: int, excerpt: Excerpt) -> dict[str, object]:
-    table, columns = excerpt.table, excerpt.columns
+    table, columns = excerpt.hit.excerpt, excerpt.columns
     record = {
         "table": f"T{number}",
         "title": _short(table.context.title),
         "caption": _short(table.caption),
-        "shown": f"{len(excerpt.rows)} of {len(table.body_rows)} rows, "
+        "shown": f"{len(excerpt.rows)} of {excerpt.body_rows} rows, "
         f"{len(columns)} of {table.grid.width} columns",
         "columns": {f"C{col}": _short(" › ".join(table.column_path(col))) for col in columns},
-        "rows": {f"R{row}": _row(table, row, columns) for row in excerpt.rows},
+        "rows": {f"R{row}": _row(*place, columns) for row, place in excerpt.rows.items()},
         "notes": [_short(note) for note in table.notes[:_MOST_NOTES]],
     }
     return {name: value for name, value in record.items() if value}
 
 
-def _row(table: Table, row: int, columns: list[int]) -> dict[str, object]:
+def _row(block: Block, row: int, columns: list[int]) -> dict[str, object]:
+    table = block.table
     above = [text for text in table.row_path(row) if text not in table.grid.rows[row]]
     cells = {f"C{col}": _content(table.grid.cell(row, col)) for col in columns}
     named = {"under": _short(" › ".join(above)), **cells}
@@ -152,14 +158,14 @@ def _citations(text: str, excerpts: list[Excerpt]) -> tuple[list[Citation], list
         if not (excerpt and _is_among(row, excerpt.rows) and _is_among(col, excerpt.columns)):
             invented.append(f"T{table}{row and 'R' + row}{col and 'C' + col}")
             continue
-        hit, whole = excerpt.hit, Block(excerpt.table, range(excerpt.table.grid.height))
+        hit = excerpt.hit
         citation = cited.setdefault(
             number, Citation(f"T{number}", hit.id, hit.source, hit.caption, [])
         )
         columns = [int(col)] if col else excerpt.columns if row else []
-        citation.cells += [CellMatch.at(whole, int(row), each) for each in columns]
+        citation.cells += [CellMatch.at(*excerpt.rows[int(row)], each) for each in columns]
     return [cited[number] for number in sorted(cited)], invented
 
 
-def _is_among(number: str, shown: list[int]) -> bool:
+def _is_among(number: str, shown: Collection[int]) -> bool:
     return not number or int(number) in shown

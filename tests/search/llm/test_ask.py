@@ -4,6 +4,7 @@ import pytest
 
 from tabsearch import Index
 from tabsearch.errors import NotFoundError, UsageError
+from tabsearch.indexer.stores import View
 from tabsearch.search.llm.ask import ask, prepare
 from tabsearch.search.llm.connection import connect
 from tabsearch.search.llm.settings import LlmSettings
@@ -39,6 +40,25 @@ def test_the_matching_row_is_given_under_its_headers_within_the_context(endpoint
         prepare(prices, QUESTION, connect(LlmSettings(context=450)), 5, ())
 
 
+def test_only_the_blocks_with_the_given_rows_are_loaded(endpoint, index, tmp_path, monkeypatch):
+    monkeypatch.setattr("tabsearch.table.blocks._BLOCK_CELLS", 1)
+    rows = [f"{'Quorzol' if n == 1234 else f'Tonic {n}'},{n}.25" for n in range(1600)]
+    (tmp_path / "long.csv").write_text("\n".join(["Drug,Price (EUR)", *rows]))
+    index.add(tmp_path / "long.csv")
+    loaded, blocks = set(), View.blocks
+
+    def noting(view, entry, keys):
+        loaded.update(keys)
+        assert entry.blocks == 16
+        return blocks(view, entry, keys)
+
+    monkeypatch.setattr(View, "blocks", noting)
+    endpoint.script = ["[T1R1235C1] [T1R2C1]"]
+    (citation,) = ask(index, QUESTION, connect()).citations
+    assert [(cell.row, cell.text) for cell in citation.cells] == [(1235, "1234.25"), (2, "1.25")]
+    assert 2 <= len(loaded) <= 8
+
+
 def test_a_cells_text_stays_data(endpoint, prices):
     ask(prices, QUESTION, connect())
     prompt = endpoint.requests[0]["messages"][1]["content"]
@@ -49,7 +69,7 @@ def test_a_cells_text_stays_data(endpoint, prices):
 
 def test_nested_tables_are_given(endpoint, example_index):
     prompt, excerpts = prepare(example_index, "colorectal trial survival", connect(), 3, ())
-    inner = [table for each in excerpts for _, table in each.table.nested()]
+    inner = [table for each in excerpts for _, table in each.hit.excerpt.nested()]
     assert json.dumps(inner[0].grid.rows[-1][-1], ensure_ascii=False) in prompt.text
 
 
