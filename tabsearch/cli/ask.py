@@ -20,7 +20,7 @@ def ask(
     as_json: AsJson = False,
     folder: IndexFolder = None,
 ) -> None:
-    """Have an LLM answer a question from the indexed tables, citing its cells."""
+    """Have an LLM answer from the indexed tables, citing cells."""
     from tabsearch import Index
     from tabsearch.search.llm import ask as asking
     from tabsearch.search.llm.connection import connect

@@ -1,157 +1,154 @@
 """Tables and hits, drawn for a terminal."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from rich import box
-from rich.console import Group, RenderableType
-from rich.padding import Padding
-from rich.table import Table as Drawing
+from rich.segment import Segment, Segments
 from rich.text import Text
 
+from tabsearch.cli.grids import ROLE_STYLES, GridDrawing, Line
 from tabsearch.cli.terminal import console, counted, plain
-from tabsearch.search.hits import Hit
-from tabsearch.table import Cell, Table
+from tabsearch.table import Table
 
-ROLE_STYLES = {
-    "title": "bold",
-    "header row": "bold cyan",
-    "header column": "green",
-    "group label": "magenta",
-    "note": "dim italic",
-}
-_MATCH = "bold black on yellow"
-_CELL_WIDTH = 32
-_GAP = 3  # Padding and a rule between two columns.
+if TYPE_CHECKING:
+    from tabsearch.search.hits import Hit
 
-Slot = tuple[int, int]
+_INDENT = 3
+_HEADING_LENGTH, _ANSWER_LENGTH = 60, 160
 
 
-def draw_table(table: Table, most_rows: int | None) -> RenderableType:
-    rows = range(min(table.grid.height, table.header_rows + (most_rows or table.grid.height)))
-    size = f"{counted(table.grid.height, 'row')} × {counted(table.grid.width, 'column')}"
-    headers = (
+def draw_table(
+    table: Table, most_rows: int, most_parts: int = 0, height: int | None = None
+) -> Segments:
+    """A limit of 0 is none. `height` is the whole table's, where `table` is only its start."""
+    height = height or table.grid.height
+    shown = min(table.grid.height, table.header_rows + (most_rows or height))
+    facts = (
+        f"{counted(height, 'row')} × {counted(table.grid.width, 'column')}; "
         f"{counted(table.header_rows, 'header row')}, {counted(table.header_cols, 'header column')}"
     )
-    parts = [plain(_heading(table), ROLE_STYLES["title"]), plain(_place(table), "dim")]
-    parts.append(plain(f"{size}; {headers}", "dim"))
-    drawings = [_draw_grid(table, rows, columns, (), wrap=True) for columns in _pages(table, rows)]
-    if hidden := table.grid.height - len(rows):
-        drawings = [*drawings[:1], plain(f"… {counted(hidden, 'more row')}", "dim"), *drawings[1:]]
-    notes = [plain(note, ROLE_STYLES["note"]) for note in table.notes]
-    return Group(*parts, *drawings, *notes, "")
+    lines = _wrapped(plain(_heading(table), ROLE_STYLES["title"]))
+    lines += _wrapped(plain(f"{_place(table)}\n{facts}", "dim"))
+
+    # A wide table is drawn in parts, each with the first header column.
+    grid, parts = GridDrawing(table, shown, wrap=True), 0
+    stub = list(range(min(table.header_cols, 1, table.grid.width - 1)))
+    rest = list(range(len(stub), table.grid.width))
+    while rest and not 0 < most_parts <= parts:
+        taken = max(1, len(grid.fitting(stub + rest, console().width)) - len(stub))
+        lines += [[]] * (parts > 0) + list(grid.lines(stub + rest[:taken]))
+        rest, parts = rest[taken:], parts + 1
+
+    lines += _wrapped(_left_out(height - shown, len(rest)))
+    lines += _wrapped(plain("\n".join(table.notes), ROLE_STYLES["note"]))
+    return _printable(lines)
 
 
 def draw_legend() -> Text:
     return Text("  ").join(Text(role, style) for role, style in ROLE_STYLES.items())
 
 
-def draw_hit(rank: int, hit: Hit) -> RenderableType:
-    table = hit.excerpt
-    title = _heading(table)
-    if hit.text is not None:
-        title = hit.text
-    elif hit.column is not None:
-        title = (
-            f"{' › '.join(table.column_path(hit.column)) or f'Column {hit.column}'}  in  {title}"
-        )
+def draw_hit(rank: int, hit: "Hit") -> Segments:
+    title = plain(_title(hit), "dim" if hit.weak else "bold")
     score = f"  {hit.score:.2f}{' (weak)' * hit.weak}"
-    top = Text.assemble(f"{rank}. ", plain(title, "dim" if hit.weak else "bold"), (score, "dim"))
+    body = [line for text in _details(hit) for line in _wrapped(text, _INDENT)]
+    if hit.text is None:
+        body += _preview(hit)
+    top = _wrapped(Text.assemble(f"{rank}. ", title, (score, "dim")))
+    return _printable([*top, *([Segment(" " * _INDENT), *line] for line in body)])
+
+
+def _title(hit: "Hit") -> str:
     if hit.text is not None:
-        lines = [
-            plain("  ".join(filter(None, [each.id, each.source, each.caption])), "dim")
-            for each in hit.evidence.occurrences
-        ]
-        return Group(top, Padding(Group(*lines), (0, 0, 1, 3), expand=False))
-    body = [plain(_place(table), "dim"), *_evidence(hit), _preview(hit)]
-    return Group(top, Padding(Group(*body), (0, 0, 1, 3), expand=False))
+        return hit.text
+    if hit.column is None:
+        return _heading(hit.excerpt)
+    header = " › ".join(hit.excerpt.column_path(hit.column)) or f"Column {hit.column}"
+    return f"{header}  in  {_heading(hit.excerpt)}"
 
 
-def _evidence(hit: Hit) -> Iterator[Text]:
+def _details(hit: "Hit") -> Iterator[Text]:
+    if hit.text is not None:
+        for each in hit.evidence.occurrences:
+            caption = _cut(each.caption, _HEADING_LENGTH)
+            yield plain(f"{each.id}  {_near(each.source)}  {caption}", "dim")
+        return
+    if (document := hit.excerpt.context.title) not in _heading(hit.excerpt):
+        yield plain(document)
+    yield plain(_place(hit.excerpt), "dim")
     for cell in hit.evidence.cells:
-        yield plain(str(cell), "yellow")
-    pairs = [
-        f"{pair.query_header or pair.query_column} ≈ {pair.header or pair.column}"
-        for pair in hit.evidence.columns
-    ]
-    if pairs and hit.column is None:
+        short = replace(
+            cell,
+            row_path=[_cut(heading, _HEADING_LENGTH) for heading in cell.row_path],
+            column_path=[_cut(heading, _HEADING_LENGTH) for heading in cell.column_path],
+            text=_cut(cell.text, _ANSWER_LENGTH),
+        )
+        yield plain(str(short), "yellow")
+    if hit.column is None:
+        pairs = (
+            f"{pair.query_header or pair.query_column} ≈ {pair.header or pair.column}"
+            for pair in hit.evidence.columns
+        )
         yield plain(";  ".join(pairs), "yellow")
 
 
-def _preview(hit: Hit) -> RenderableType:
+def _preview(hit: "Hit") -> list[Line]:
+    """The columns that fit, with the first and the matching ones among them."""
     table = hit.excerpt
     places = {row: place for place, row in enumerate(hit.excerpt_rows)}
     marked = {(places[cell.row], cell.col) for cell in hit.evidence.cells if cell.row in places}
     if hit.column is not None:
         marked.add((max(table.header_rows - 1, 0), hit.column))
-    rows = range(table.grid.height)
-    first = [0, *sorted(col for _, col in marked), *range(table.grid.width)]
-    columns = _fitting(table, rows, list(dict.fromkeys(first)), console().width - 3)
-    return _draw_grid(table, rows, sorted(columns), marked, wrap=False)
+    grid = GridDrawing(table, table.grid.height, wrap=False, marked=marked)
+    wanted = dict.fromkeys([0, *sorted(col for _, col in marked), *range(table.grid.width)])
+    columns = grid.fitting(list(wanted), console().width - _INDENT)
+    return [*grid.lines(columns), *_wrapped(_left_out(0, table.grid.width - len(columns)))]
 
 
 def _heading(table: Table) -> str:
     context = table.context
     names = filter(None, [context.title, context.section, context.sheet])
-    return table.caption or " › ".join(names) or os.path.basename(context.member or table.source)
+    heading = table.caption or " › ".join(names) or os.path.basename(context.member or table.source)
+    return " ".join(heading.split())
 
 
 def _place(table: Table) -> str:
     context = table.context
     sheet = "!".join(filter(None, [context.sheet, context.range]))
     page = f"page {context.page}" if context.page else ""
-    return "  ".join(filter(None, [table.id, table.source, context.member, sheet, page]))
+    return "  ".join(filter(None, [table.id, _near(table.source), context.member, sheet, page]))
 
 
-def _pages(table: Table, rows: Sequence[int]) -> Iterator[list[int]]:
-    """A wide table is drawn in parts, each with the first header column."""
-    stub = list(range(min(table.header_cols, 1, table.grid.width - 1)))
-    rest = list(range(len(stub), table.grid.width))
-    while rest:
-        taken = max(1, len(_fitting(table, rows, stub + rest, console().width)) - len(stub))
-        yield stub + rest[:taken]
-        rest = rest[taken:]
+def _near(source: str) -> str:
+    """A path under the current folder is given from there."""
+    return source.removeprefix(os.path.join(Path.cwd(), "")).replace("\n", "\\n")
 
 
-def _fitting(table: Table, rows: Sequence[int], columns: list[int], room: int) -> list[int]:
-    for number, col in enumerate(columns):
-        room -= min(_CELL_WIDTH, max(len(table.grid.rows[row][col]) for row in rows)) + _GAP
-        if room < 0:
-            return columns[: max(number, 1)]
-    return columns
+def _left_out(rows: int, columns: int) -> Text:
+    parts = [counted(n, f"more {noun}") for n, noun in [(rows, "row"), (columns, "column")] if n]
+    return Text(f"… {' and '.join(parts)}" if parts else "", "dim")
 
 
-def _draw_grid(
-    table: Table, rows: Sequence[int], columns: Sequence[int], marked: Collection[Slot], wrap: bool
-) -> RenderableType:
-    drawing = Drawing(
-        box=box.SQUARE, show_header=False, show_edge=False, pad_edge=False, border_style="dim"
-    )
-    for _ in columns:
-        drawing.add_column(
-            max_width=_CELL_WIDTH, no_wrap=not wrap, overflow="fold" if wrap else "ellipsis"
-        )
-    for row in rows:
-        texts = []
-        for place, col in enumerate(columns):
-            cell = table.grid.cell(row, col)
-            is_repeat = cell.row < row or (place > 0 and cell.col <= columns[place - 1])
-            style = _MATCH if (row, col) in marked else _role_style(table, row, col)
-            texts.append(plain("" if is_repeat else _cell_text(table, cell, wrap), style))
-        drawing.add_row(*texts, end_section=row == table.header_rows - 1)
-    return drawing
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1].rstrip()}…"
 
 
-def _role_style(table: Table, row: int, col: int) -> str:
-    if row < table.header_rows:
-        return ROLE_STYLES["header row"]
-    if row in table.group_rows:
-        return ROLE_STYLES["group label"]
-    return ROLE_STYLES["header column"] if col < table.header_cols else ""
+def _wrapped(text: Text, indent: int = 0) -> list[Line]:
+    """No line for an empty text."""
+    options = console().options.update_width(console().width - indent)
+    return console().render_lines(text, options, pad=False) if text else []
 
 
-def _cell_text(table: Table, cell: Cell, wrap: bool) -> str:
-    depth = len(table.row_path(cell.row)) - table.header_cols if cell.col == 0 else 0
-    text = "  " * max(depth, 0) + cell.text + (f"^{cell.marks}" if cell.marks else "")
-    inner = [" | ".join(row) for nested in cell.nested for row in nested.grid.rows]
-    return ("\n" if wrap else " / ").join(filter(None, [text, *inner]))
+def _printable(lines: Iterable[Line]) -> Segments:
+    """Without the spaces at the lines' ends, and with an empty line below."""
+    segments: Line = []
+    for line in [*lines, []]:
+        while line and not line[-1].text.strip():
+            line = line[:-1]
+        if line:
+            segments += [*line[:-1], line[-1]._replace(text=line[-1].text.rstrip())]
+        segments.append(Segment.line())
+    return Segments(segments)

@@ -23,7 +23,7 @@ def worker(
         typer.Option(metavar="DIR", help="Refuse work for any model but this one."),
     ] = None,
 ) -> None:
-    """Read, encode and store what `index` sends through Redis, until stopped."""
+    """Read, encode and store what `index` sends through Redis."""
     from tabsearch.settings import Settings
     from tabsearch.store.opening import cluster_libraries
 
