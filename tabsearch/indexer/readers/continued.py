@@ -7,6 +7,7 @@ from tabsearch.indexer.readers.captions import label_of
 from tabsearch.table import Grid, Markup, Table
 
 CONTINUED = re.compile(r"(?<!\W)\W*\b(?:continued|cont['’]?d|cont\.|concluded)(?!\w)\W*$", re.I)
+_WORDS_IN_LONG_TEXT = 12
 
 
 def join_continued(tables: list[Table]) -> list[Table]:
@@ -61,8 +62,27 @@ def _has_header(grid: Grid) -> bool:
 
 
 def _stacked(top: Grid, bottom: Grid) -> Grid:
+    if bottom.height and _is_rest_of(top.rows[-1], bottom.rows[0]):
+        top = _with_rest(top, bottom.rows[0])
+        bottom = bottom.select(range(1, bottom.height))
     moved = [replace(cell, row=cell.row + top.height) for cell in bottom.rich_cells()]
     return Grid.from_rows([*top.rows, *bottom.rows], [*top.rich_cells(), *moved])
+
+
+def _is_rest_of(row: list[str], rest: list[str]) -> bool:
+    """Whether a page ended inside a row of long texts, which goes on without its label."""
+    pairs = [(start, end) for start, end in zip(row, rest, strict=True) if end]
+    are_long = all(len(start.split()) >= _WORDS_IN_LONG_TEXT for start, _ in pairs)
+    return not rest[0] and are_long and any(not start.endswith(".") for start, _ in pairs)
+
+
+def _with_rest(grid: Grid, rest: list[str]) -> Grid:
+    cells = {(cell.row, cell.col): cell for cell in grid.rich_cells()}
+    for col, end in enumerate(rest):
+        cell = grid.cell(grid.height - 1, col)
+        if end and cell.col == col:
+            cells[cell.row, col] = replace(cell, text=f"{cell.text} {end}")
+    return Grid.from_rows(grid.rows, cells.values())
 
 
 def _side_by_side(left: Grid, right: Grid) -> Grid:

@@ -4,11 +4,12 @@ import random
 import openpyxl
 import pytest
 
-from tabsearch.benchmark.samples import zipped
+from tabsearch.benchmark.samples import WRITERS, sample_rows, zipped
 from tabsearch.errors import UnreadableError
 from tabsearch.indexer.readers.formats import FORMATS
 
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500)
+FILEPASS_RECORD = b"\x2f\0\2\0"
 HTML = "<html><table><tr><th rowspan=2>a<th colspan=2>b<tr><td>1<sup>a</sup><td>2</table></html>"
 SUFFIXES = [suffixes.split()[0] for _, suffixes in FORMATS.values()]
 
@@ -59,6 +60,7 @@ def test_locked_office_files_are_named_as_such(read):
     manifest = "<manifest><file-entry><encryption-data/></file-entry></manifest>"
     locked = {
         "a.xlsx": OLE + "EncryptedPackage".encode("utf-16-le"),
+        "a.xls": WRITERS[".xls"](sample_rows(1)).replace(b"\xe1\0\2\0", FILEPASS_RECORD, 1),
         "a.ods": zipped({"META-INF/manifest.xml": manifest, "content.xml": b"\x81"}),
     }
     for name, data in locked.items():

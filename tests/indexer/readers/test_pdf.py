@@ -153,6 +153,22 @@ def test_a_table_that_runs_over_pages_is_one(read, ruling, repeated):
     assert table.grid.rows == rows
 
 
+def test_double_spaced_rows_that_break_over_pages_stay_whole(read):
+    spaced = ParagraphStyle("spaced", fontSize=12, leading=28)
+    text = (SENTENCE * 7).strip()
+    rows = [
+        ["Well", "Method", "Advice"],
+        ["North", text, text],
+        ["Mill", text, text],
+        ["Weir", "Tape", "None"],
+    ]
+    cells = [[Paragraph(text, spaced) for text in row] for row in rows]
+    style = [*GRID, ("VALIGN", (0, 0), (-1, -1), "TOP")]
+    source = Table(cells, [60, 150, 170], style=style, splitInRow=1, splitByRow=0)
+    (table,) = read("a.pdf", pdf(Paragraph("Table 1. Advice", BODY), source))
+    assert table.grid.rows == rows
+
+
 def test_a_table_continued_with_more_columns_is_one_and_the_next_table_is_not(read):
     more = [
         [row[0], value] for row, value in zip(ROWS, ["pH", "7.1", "6.8", "7.4", "7.0"], strict=True)

@@ -23,9 +23,8 @@ class Block:
 
 def body_blocks(lines: list[Line], rules: list[Rule], columns: Columns, start: int) -> list[Block]:
     """`start` is the number of the body's first row."""
-    has_walls = any(gutter.rules for gutter in columns.gutters)
-    dividers = [rule for rule in rules if _divides_rows(rule, columns, has_walls)]
-    rows, is_gridded = rows_of(lines, sorted(rule.place for rule in dividers), has_walls)
+    dividers = [rule for rule in rules if _divides_rows(rule, columns)]
+    rows, is_gridded = rows_of(lines, sorted(rule.place for rule in dividers), columns)
     blocks = [block for n, row in enumerate(rows, start) for block in _blocks_of(row, n)]
     if not is_gridded:
         return blocks
@@ -36,12 +35,12 @@ def body_blocks(lines: list[Line], rules: list[Rule], columns: Columns, start: i
     return _Merger(blocks, rules_above, columns).merged()
 
 
-def _divides_rows(rule: Rule, columns: Columns, has_walls: bool) -> bool:
+def _divides_rows(rule: Rule, columns: Columns) -> bool:
     """Not a rule that underlines a word or a sum."""
     if rule.end - rule.start > 0.4 * columns.box.width:
         return True
     edges = map(columns.edges, range(columns.count))
-    return has_walls and any(
+    return columns.has_walls and any(
         rule.covers(left, 2) and rule.covers(right, 2) for left, right in edges
     )
 
@@ -94,5 +93,6 @@ class _Merger:
 
 def _goes_on(block: Block, below: Block) -> bool:
     above, phrase = block.phrases[-1], below.phrases[0]
-    is_next_line = 0 < phrase.baseline - above.baseline < 1.3 * phrase.size
+    leading = above.baseline - block.phrases[-2:][0].baseline  # Manuscripts are double-spaced.
+    is_next_line = 0 < phrase.baseline - above.baseline < max(1.3 * phrase.size, 1.05 * leading)
     return below.cols == block.cols and is_next_line and not phrase.is_value

@@ -39,6 +39,10 @@ class Columns:
     def count(self) -> int:
         return len(self.gutters) + 1
 
+    @property
+    def has_walls(self) -> bool:
+        return any(gutter.rules for gutter in self.gutters)
+
     def at(self, x: float) -> int:
         return bisect(self.gutters, x, key=lambda gutter: gutter.x)
 

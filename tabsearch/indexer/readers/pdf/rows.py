@@ -3,6 +3,7 @@
 from bisect import bisect
 from itertools import groupby, pairwise
 
+from tabsearch.indexer.readers.pdf.columns import Columns
 from tabsearch.indexer.readers.pdf.shapes import Line, Phrase
 
 Row = list[Line]
@@ -12,22 +13,43 @@ _UNFINISHED = ("-", ",", "/", "&", " and", " or", " of", " in", " for", " to", "
 _BULLETS = ("- ", "– ", "•", "▪", "◦", "●")
 
 
-def rows_of(lines: list[Line], rules: list[float], has_walls: bool) -> tuple[list[Row], bool]:
+def rows_of(lines: list[Line], rules: list[float], columns: Columns) -> tuple[list[Row], bool]:
     """The rows, and whether each has a rule of its own. `rules` are heights, ascending."""
     bands = [list(band) for _, band in groupby(lines, key=lambda line: bisect(rules, line.box.y))]
     leading = _leading_within_cells(lines)
     rows = [row for band in bands for row in _cut(band, leading)]
-    is_gridded = sum(map(_holds_several_rows, bands)) <= len(bands) // 4 and (
-        len(bands) > 1 if has_walls else len(bands) > 2 and len(rows) < 1.5 * len(bands)
-    )
+    if columns.has_walls:
+        has_row_rules = len(bands) > 1 or _is_one_long_row(lines, columns)
+    else:
+        has_row_rules = len(bands) > 2 and len(rows) < 1.5 * len(bands)
+    crowded = sum(_holds_several_rows(band, columns) for band in bands)
+    is_gridded = has_row_rules and crowded <= len(bands) // 4
     return (bands if is_gridded else rows), is_gridded
 
 
-def _holds_several_rows(band: list[Line]) -> bool:
+def is_rest_of_a_row(lines: list[Line], columns: Columns) -> bool:
+    """Whether a page opens inside a row of long texts, and so not with a header."""
+    if not columns.has_walls or columns.at(lines[0].box.left) == 0:
+        return False
+    return all(map(_runs_on, lines[0].phrases)) or _is_one_long_row(lines, columns)
+
+
+def _runs_on(phrase: Phrase) -> bool:
+    return phrase.words[0].raw.islower() and len(phrase.words) > 3
+
+
+def _is_one_long_row(lines: list[Line], columns: Columns) -> bool:
+    """Whether sentences run on from line to line, between walls and beside a short label."""
+    running = sum(any(map(_runs_on, line.phrases)) for line in lines)
+    labelled = sum(columns.at(line.box.left) == 0 for line in lines)
+    return columns.has_walls and running > max(2, len(lines) / 2) and labelled < len(lines) / 2
+
+
+def _holds_several_rows(band: list[Line], columns: Columns) -> bool:
     labelled = [line for line in band if len(line.phrases) > 1 and line.phrases[0].cols.start <= 1]
     with_values = sum(any(map(_is_new_value, line.phrases[1:])) for line in labelled)
     capitalised = sum(all(p.text[:1].isupper() for p in line.phrases) for line in labelled)
-    return with_values > 1 or capitalised > 2
+    return with_values > 1 or (capitalised > 2 and not _is_one_long_row(band, columns))
 
 
 def _is_new_value(phrase: Phrase) -> bool:

@@ -8,6 +8,7 @@ from tabsearch.indexer.readers.pdf import header
 from tabsearch.indexer.readers.pdf.cells import Block, body_blocks
 from tabsearch.indexer.readers.pdf.columns import Columns
 from tabsearch.indexer.readers.pdf.lines import lines_of
+from tabsearch.indexer.readers.pdf.rows import is_rest_of_a_row
 from tabsearch.indexer.readers.pdf.shapes import Box, Page, Phrase
 from tabsearch.table import Cell, Grid, Markup
 
@@ -64,6 +65,8 @@ def structure_of(page: Page, region: Box) -> Structure | None:
     ruled = header.lines_above_rule(lines, rules, box)
     head = ruled or (header.lines_above_body(lines) if len(rules) < 4 else 0)
     columns = Columns(area, box, lines, lines[head:])
+    if is_rest_of_a_row(lines[:ruled] or lines, columns):
+        head = 0
     if columns.count < 2 or head == len(lines):
         return None
     lines = [columns.place(line) for line in lines]
