@@ -2,14 +2,17 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 import tabsearch
+from tabsearch.cli.app import app
 
 ROOT = Path(__file__).parents[1]
 
@@ -36,6 +39,20 @@ def address():
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         yield next(line for line in server.stderr if "http://" in line).split()[-1]
         server.terminate()
+
+
+def without_scores(text):
+    """They change with every new model."""
+    return re.sub(r"(?m)^(\d+\. .*)  \d\.\d\d$", r"\1", text).strip()
+
+
+def test_the_readmes_commands_print_what_it_shows():
+    session = "".join(code for code, _ in examples_in("README.md", "console"))
+    for step in re.split(r"(?m)^\$ tabsearch ", session)[1:]:
+        command, _, expected = step.partition("\n")
+        done = CliRunner().invoke(app, shlex.split(command.partition(" # ")[0]))
+        assert done.exit_code == 0, command
+        assert without_scores(done.stdout) == without_scores(expected) or not expected
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
