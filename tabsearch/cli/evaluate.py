@@ -75,11 +75,14 @@ def evaluate(
     reuse: harness.Reuse = "never" if fresh else "only" if stored else "stored"
     results: list[Result] = []
     for suite in suites:
-        results += (found := harness.evaluate(suite, chosen, runs, reuse, slices))
-        for result in found if as_json else ():
-            print_json(result)
-        for table in () if as_json else report.suite_tables(found):
-            _draw(table)
+        found = harness.evaluate(suite, chosen, runs, reuse, slices)
+        results += found
+        if as_json:
+            for result in found:
+                print_json(result)
+        else:
+            for table in report.suite_tables(found):
+                _draw(table)
     if len(suites) > 1 and not as_json:
         _draw(report.summary_table(results))
     _save(results, out)
@@ -87,7 +90,8 @@ def evaluate(
 
 def _read_suites(folders: list[Path], metrics: list[str], judged_only: list[str]) -> list[Suite]:
     """The options win over each suite's own suite.toml."""
-    from tabsearch.search.evaluation.suite import METRICS, read_suites
+    from tabsearch.search.evaluation.folders import read_suites
+    from tabsearch.search.evaluation.suite import METRICS
 
     suites: dict[str, Suite] = {}
     for suite in (each for folder in folders for each in read_suites(folder)):

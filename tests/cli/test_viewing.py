@@ -63,7 +63,7 @@ def test_inspect_says_what_it_leaves_out_of_a_wide_table(tmp_path):
 
 
 def test_show_draws_the_start_of_a_table_of_many_blocks(index, tmp_path, monkeypatch):
-    monkeypatch.setattr("tabsearch.table.blocks._BLOCK_CELLS", 1)
+    monkeypatch.setattr("tabsearch.table.blocks.BLOCK_CELLS", 1)
     rows = (f"item {n},{n}" for n in range(1, 351))
     (tmp_path / "long.csv").write_text("\n".join(["Name,Crates", *rows]))
     index.add(tmp_path / "long.csv")

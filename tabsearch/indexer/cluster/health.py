@@ -15,6 +15,9 @@ from tabsearch.settings import Settings
 from tabsearch.store.servers.elastic import Elastic
 from tabsearch.store.servers.vectors import Qdrant
 
+# An interrupted job lost its submitter before all was sent. `index` takes it up again.
+JobState = Literal["sending", "working", "done", "interrupted"]
+
 
 @dataclass(slots=True)
 class ServerHealth:
@@ -27,8 +30,7 @@ class ServerHealth:
 class JobStatus:
     id: str
     paths: list[str]
-    # An interrupted job lost its submitter before all was sent. `index` takes it up again.
-    state: Literal["sending", "working", "done", "interrupted"]
+    state: JobState
     files: int
     finished: int  # Files, stored or not.
     tables: int
@@ -91,7 +93,7 @@ def _job_status(ledger: Ledger, entry: JobLedger) -> JobStatus:
     job, is_open, report = entry.job, entry.is_open(), Report()
     report.count(entry.verdicts().values())
     finished = report.files + report.failed
-    state: Literal["sending", "working", "done", "interrupted"]
+    state: JobState
     if is_open:
         state = "sending" if entry.is_being_sent() else "working"
     else:

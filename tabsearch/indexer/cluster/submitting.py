@@ -56,7 +56,7 @@ def submit(
             if not wait:
                 report.queued = len(changes)
                 return report
-            submission.wait_until(lambda _: not job.is_open())  # noqa: B023
+            submission.wait_for_the_end()
             if not (changes := _count(job, changes, report)):
                 return report
             logger.warning("Redis lost some of the job, so what is missing is sent again")
@@ -86,14 +86,17 @@ class _Submission:
         firsts: dict[str, int] = {}
         with self._job.sending():
             for number, batch in enumerate(batches(catalog, self._changes)):
-                self.wait_until(lambda waiting: waiting < room)
+                self._wait_until(lambda waiting: waiting < room)
                 for task in batch.tasks:
                     firsts.setdefault(task.revision, number)
                 files = [SentFile(e, firsts.pop(e.revision, number), number) for e in batch.endings]
                 self._job.add(Parcel(str(number), batch.tasks, files))
                 self._position, self._sent = batch.position, self._sent + batch.size
 
-    def wait_until(self, is_enough: Callable[[int], bool]) -> None:
+    def wait_for_the_end(self) -> None:
+        self._wait_until(lambda _: not self._job.is_open())
+
+    def _wait_until(self, is_enough: Callable[[int], bool]) -> None:
         """The test is given the bytes that workers have yet to finish."""
         while True:
             waiting = sum(self._job.parcels().values())

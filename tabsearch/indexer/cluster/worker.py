@@ -43,8 +43,7 @@ def run_worker(settings: Settings, device: Device, model: Path | None) -> int:
         broker.call(lambda redis: redis.ping())
         if model:
             _require_model(settings, model)
-        gpus = _count_gpus(device)
-        worker = _Worker(broker, gpus, model)
+        worker = _Worker(broker, _count_gpus(device), model)
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
         return worker.run()
 

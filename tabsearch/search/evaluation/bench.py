@@ -10,8 +10,9 @@ import numpy as np
 
 from tabsearch.errors import UsageError
 from tabsearch.search.evaluation.flat import flatten
+from tabsearch.search.evaluation.folders import read_corpus
 from tabsearch.search.evaluation.runs import Cost, Run, RunFolder, measured
-from tabsearch.search.evaluation.suite import DEPTH, Kind, Suite, read_corpus
+from tabsearch.search.evaluation.suite import DEPTH, Kind, Suite
 from tabsearch.table import Table
 
 logger = logging.getLogger(__name__)

@@ -27,18 +27,14 @@ def column_text(table: Table, col: int) -> str:
     return ": ".join(filter(None, parts))
 
 
-def columns_of(tables: Mapping[str, Table]) -> dict[str, tuple[Table, int]]:
-    return {
-        f"{name}#{col}": (table, col)
-        for name, table in tables.items()
-        for col in range(table.grid.width)
-    }
-
-
 def flatten(tables: Mapping[str, Table], kind: Kind) -> dict[str, str]:
     """The text of every target that a query of this kind can find."""
     if kind == "column":
-        return {name: column_text(*place) for name, place in columns_of(tables).items()}
+        return {
+            f"{name}#{col}": column_text(table, col)
+            for name, table in tables.items()
+            for col in range(table.grid.width)
+        }
     if kind == "entity":
         cells = (cell for table in tables.values() for row in table.grid.rows for cell in row)
         return {c.casefold(): c for c in cells if len(c) <= _MAX_ENTITY_LENGTH and _has_word(c)}

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
 from tabsearch.search.evaluation.bench import Bench, System
 from tabsearch.search.evaluation.metrics import confidence_interval, paired_p_value, query_scores
-from tabsearch.search.evaluation.runs import RunFolder
+from tabsearch.search.evaluation.runs import Run, RunFolder
 from tabsearch.search.evaluation.slices import slice_members
 from tabsearch.search.evaluation.suite import Kind, Metric, Suite
 from tabsearch.search.evaluation.systems.llm_ranker import Estimate, LlmRanker
@@ -50,12 +52,14 @@ def evaluate(
     with_slices: bool = False,
 ) -> list[Result]:
     """Each system is tested against the first that has a result."""
-    results, metric, reference = [], suite.metric, None
+    results, metric = [], suite.metric
+    reference: tuple[str, np.ndarray] | None = None
     with Bench(suite, runs, is_fresh=reuse == "never") as bench:
         members = slice_members(suite, bench.tables) if with_slices else {}
         for label, system in systems.items():
             facts = (suite.kind, len(suite.topics), metric, suite.scoring.judged_only)
-            results.append(result := Result(suite.name, label, *facts, status="not applicable"))
+            result = Result(suite.name, label, *facts, status="not applicable")
+            results.append(result)
             if suite.kind not in system.kinds:
                 continue
             run = bench.stored(system) if reuse == "only" else bench.run(system)
@@ -63,20 +67,27 @@ def evaluate(
             if run is None:
                 continue
             scores = query_scores(suite, run.rankings)
-            result.scores = {name: float(each.mean()) for name, each in scores.items()}
-            result.intervals = {name: confidence_interval(each) for name, each in scores.items()}
-            result.headline, result.counts = result.scores[metric], run.counts
-            result.slices = {
-                name: SliceScore(len(places), float(scores[metric][places].mean()))
-                for name, places in members.items()
-            }
-            if run.cost:
-                result.cpu_seconds, result.tokens = run.cost.cpu_seconds, run.cost.tokens
+            _fill(result, run, scores, members)
             if reference:
-                result.compared_with = reference[0]
-                result.p_value = paired_p_value(scores[metric], reference[1])
-            reference = reference or (label, scores[metric])
+                result.compared_with, first_scores = reference
+                result.p_value = paired_p_value(scores[metric], first_scores)
+            else:
+                reference = (label, scores[metric])
     return results
+
+
+def _fill(
+    result: Result, run: Run, scores: Mapping[Metric, np.ndarray], slices: Mapping[str, list[int]]
+) -> None:
+    result.scores = {name: float(each.mean()) for name, each in scores.items()}
+    result.intervals = {name: confidence_interval(each) for name, each in scores.items()}
+    result.headline, result.counts = result.scores[result.metric], run.counts
+    result.slices = {
+        name: SliceScore(len(places), float(scores[result.metric][places].mean()))
+        for name, places in slices.items()
+    }
+    if run.cost:
+        result.cpu_seconds, result.tokens = run.cost.cpu_seconds, run.cost.tokens
 
 
 def estimate_calls(

@@ -3,6 +3,7 @@
 import gzip
 import io
 import lzma
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -27,7 +28,7 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
     if decompress := _DECOMPRESSORS.get(path.suffix):
         try:
             data = decompress(data)
-        except (lzma.LZMAError, gzip.BadGzipFile, EOFError) as error:
+        except (lzma.LZMAError, gzip.BadGzipFile, zlib.error, EOFError) as error:
             raise UsageError(f"{path} is damaged or cut short: {error}") from None
     lines = io.StringIO(decode(data).removeprefix("\ufeff"), newline=None)
     return ((number, line) for number, line in enumerate(lines, 1) if line.strip())

@@ -1,6 +1,6 @@
 """Results as tables of text, for a terminal or for Markdown."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from statistics import mean
 
@@ -70,16 +70,22 @@ def summary_table(results: Sequence[Result]) -> Table:
         family = [each for each in suites if each[0].kind == kind]
         if len(family) > 1:
             rows.append([f"Mean of {kind} suites", "", *map(_mean, zip(*family, strict=True))])
-    costed = [[r for r in each if r.tokens is not None] for each in zip(*suites, strict=True)]
-    rows.append(["Suites timed", "", *(str(len(each)) for each in costed)])
-    rows.append(["CPU s", "", *(f"{sum(r.cpu_seconds or 0 for r in c):,.0f}" for c in costed)])
-    thousands = (sum(result.tokens or 0 for result in each) / 1000 for each in costed)
-    rows.append(["Tokens, thousands", "", *(f"{tokens:,.0f}" for tokens in thousands)])
+    rows += _cost_rows(zip(*suites, strict=True))
     note = (
         f"† Not significantly different from the first figure in its row (paired t-test, "
         f"p ≥ {_SIGNIFICANT}). – The system is not for this kind of query."
     )
     return _table("", rows, [note])
+
+
+def _cost_rows(by_system: Iterable[Sequence[Result]]) -> list[list[str]]:
+    timed = [[result for result in each if result.tokens is not None] for each in by_system]
+    totals: dict[str, list[float]] = {
+        "Suites timed": [len(each) for each in timed],
+        "CPU s": [sum(result.cpu_seconds or 0 for result in each) for each in timed],
+        "Tokens, thousands": [sum(result.tokens or 0 for result in each) / 1000 for each in timed],
+    }
+    return [[name, "", *(f"{total:,.0f}" for total in row)] for name, row in totals.items()]
 
 
 def _headline(result: Result) -> str:

@@ -50,9 +50,8 @@ class LocalChat(Chat):
             text = write(prompt.messages())
         except TemplateError:  # Some templates refuse a system message.
             text = write([{"role": "user", "content": both}])
-        return tokenizer(text + prompt.opening, add_special_tokens=False, verbose=False)[
-            "input_ids"
-        ]
+        text += prompt.opening
+        return tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
 
     def prompt_tokens(self, prompt: Prompt) -> int:
         return len(self._tokens(prompt))

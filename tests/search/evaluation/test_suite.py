@@ -5,8 +5,8 @@ import pytest
 
 from tabsearch import read_tables
 from tabsearch.errors import UsageError
+from tabsearch.search.evaluation.folders import read_suites
 from tabsearch.search.evaluation.slices import column_slice, table_slices
-from tabsearch.search.evaluation.suite import read_suites
 from tabsearch.table import Cell, Grid, Table
 
 

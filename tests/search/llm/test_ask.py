@@ -41,7 +41,7 @@ def test_the_matching_row_is_given_under_its_headers_within_the_context(endpoint
 
 
 def test_only_the_blocks_with_the_given_rows_are_loaded(endpoint, index, tmp_path, monkeypatch):
-    monkeypatch.setattr("tabsearch.table.blocks._BLOCK_CELLS", 1)
+    monkeypatch.setattr("tabsearch.table.blocks.BLOCK_CELLS", 1)
     rows = [f"{'Quorzol' if n == 1234 else f'Tonic {n}'},{n}.25" for n in range(1600)]
     (tmp_path / "long.csv").write_text("\n".join(["Drug,Price (EUR)", *rows]))
     index.add(tmp_path / "long.csv")

@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 
 from tabsearch.errors import TabsearchError, UsageError
+from tabsearch.search.evaluation.folders import read_suites
 from tabsearch.search.evaluation.harness import estimate_calls, evaluate
 from tabsearch.search.evaluation.runs import RunFolder
-from tabsearch.search.evaluation.suite import read_suites
 from tabsearch.search.evaluation.systems.llm_ranker import read_ranking
 from tabsearch.search.evaluation.systems.names import SystemFactory
 from tabsearch.search.llm.chat import Reply

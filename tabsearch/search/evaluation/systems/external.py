@@ -27,8 +27,10 @@ class RunFile:
     def run(self, bench: Bench) -> Run:
         suite, path = bench.suite, self._path(bench.suite)
         found = read_rankings(path)
-        spelled = str.casefold if suite.kind == "entity" else str
-        rankings = {t.id: list(map(spelled, found.get(t.id, [])[:DEPTH])) for t in suite.topics}
+        rankings = {
+            topic.id: list(map(topic.spelled, found.get(topic.id, [])[:DEPTH]))
+            for topic in suite.topics
+        }
         if not any(rankings.values()):
             raise UsageError(f"{path} answers no query of {suite.name}.")
         named = {target for ranking in rankings.values() for target in ranking}
