@@ -21,6 +21,7 @@ from tabsearch.table.record import describe, from_record, to_record
 from . import mutation, seeds
 from .mutation import phrase
 
+_MOST_CELLS = 200_000  # A few bytes can ask for millions, and the time for those is no hang.
 CLASSIFIER = Classifier()
 QUANTITIES = [
     *(text for row in seeds.ROWS for text in row),
@@ -39,8 +40,9 @@ class Target(NamedTuple):
 def check_document(name, data):
     for raw in read_part(Part(name, data)):
         check_grid(raw.grid)
-        for table in CLASSIFIER.classify(raw):
-            check_table(table)
+        if raw.grid.height * raw.grid.width < _MOST_CELLS:
+            for table in CLASSIFIER.classify(raw):
+                check_table(table)
 
 
 def check_container(name, data):

@@ -45,7 +45,7 @@ def joined_grid(first: Grid, second: Grid, header_rows: int, may_lack_header: bo
     heads = [_unmarked(grid.rows[:header_rows]) for grid in (first, second)]
     if header_rows and heads[0] == heads[1]:
         return _stacked(first, second.select(range(header_rows, second.height)))
-    if [row[0] for row in first.rows] == [row[0] for row in second.rows]:
+    if first.height == second.height and _labels(first) == _labels(second):
         return _side_by_side(first, second.select(range(second.height), range(1, second.width)))
     if may_lack_header and first.width == second.width and not _has_header(second):
         return _stacked(first, second)
@@ -56,17 +56,25 @@ def _unmarked(rows: list[list[str]]) -> list[list[str]]:
     return [[CONTINUED.sub("", text) for text in row] for row in rows]
 
 
+def _labels(grid: Grid) -> list[str]:
+    return [row[0] for row in grid.rows]
+
+
 def _has_header(grid: Grid) -> bool:
     is_headed = all(grid.cell(0, col).markup & Markup.TH for col in range(grid.width))
     return is_headed or any(cell.markup & Markup.THEAD for cell in grid.rich_cells())
 
 
 def _stacked(top: Grid, bottom: Grid) -> Grid:
+    """Changes both grids, since copying the top for each of many pages would take minutes."""
     if bottom.height and _is_rest_of(top.rows[-1], bottom.rows[0]):
-        top = _with_rest(top, bottom.rows[0])
+        _add_to_last_row(top, bottom.rows[0])
         bottom = bottom.select(range(1, bottom.height))
-    moved = [replace(cell, row=cell.row + top.height) for cell in bottom.rich_cells()]
-    return Grid.from_rows([*top.rows, *bottom.rows], [*top.rich_cells(), *moved])
+    for cell in bottom.rich_cells():
+        cell.row += top.height
+    top.rich |= {(row + top.height, col): cell for (row, col), cell in bottom.rich.items()}
+    top.rows += bottom.rows
+    return top
 
 
 def _is_rest_of(row: list[str], rest: list[str]) -> bool:
@@ -76,13 +84,13 @@ def _is_rest_of(row: list[str], rest: list[str]) -> bool:
     return not rest[0] and are_long and any(not start.endswith(".") for start, _ in pairs)
 
 
-def _with_rest(grid: Grid, rest: list[str]) -> Grid:
-    cells = {(cell.row, cell.col): cell for cell in grid.rich_cells()}
+def _add_to_last_row(grid: Grid, rest: list[str]) -> None:
     for col, end in enumerate(rest):
         cell = grid.cell(grid.height - 1, col)
         if end and cell.col == col:
-            cells[cell.row, col] = replace(cell, text=f"{cell.text} {end}")
-    return Grid.from_rows(grid.rows, cells.values())
+            cell.text += f" {end}"
+            for row in grid.rows[cell.row :]:
+                row[col : col + cell.col_span] = [cell.text] * cell.col_span
 
 
 def _side_by_side(left: Grid, right: Grid) -> Grid:

@@ -28,7 +28,8 @@ _WIDEST_SPAN = 1000  # As in the HTML standard.
 
 def read_table(element: Element, allowance: limits.Allowance, depth: int = 0) -> Table:
     limits.require_within(depth, limits.MAX_TABLE_NESTING, "tables inside each other")
-    layout, origin_rows, start = _Layout(allowance, depth), [], 0
+    layout = _Layout(allowance, depth)
+    origin_rows, start = [], 0
     for markup, rows in _row_groups(element):
         shown = [n for n, row in enumerate(rows) if not (row.keys() and is_hidden(row))]
         for place, n in enumerate(shown):
@@ -102,19 +103,19 @@ class _Layout:
             self._width = max(self._width, len(texts))
 
     def _add_cell(self, source: Element, texts: list[str], markup: int, rows_left: int) -> None:
-        has_attributes = source.keys()
-        if has_attributes:
+        attributes = source.keys()
+        if attributes:
             if is_hidden(source):
                 return
             markup |= _SCOPES.get(source.get("scope", "").lower(), 0)
         if source.tag == "th":
             markup |= _TH
-        if len(source) or (has_attributes and "style" in has_attributes):
+        if len(source) or "style" in attributes:
             cell = self._formatted_cell(source, len(texts), markup)
         else:
             raw = (source.text or "").lstrip(_SOURCE_SPACE)
             cell = make_cell(len(self._rows), len(texts), raw, _MARKUPS[markup])
-        if has_attributes:
+        if attributes:
             self._span(cell, source, rows_left)
         texts += [cell.text] * cell.col_span
         if not cell.is_plain:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
 _PMCID = re.compile(r"/(PMC\d+)")
-_CONDITIONAL_RULES = re.compile(r"@media[^{}]*+\{(?:[^{}]*+\{[^{}]*+\})*+")
+_CONDITIONAL_RULES = re.compile(r"@media[^{}@]*+\{(?:[^{}]*+\{[^{}]*+\})*+")
 _CLASS_SELECTOR = re.compile(r"(?:span)?\.([\w-]+)")
 
 

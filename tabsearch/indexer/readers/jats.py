@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import dropwhile, pairwise
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
 _ARTICLES = ("article", "book", "book-part-wrapper")
-_TEX_BODY = re.compile(r"\\begin\{document\}(.*)\\end\{document\}", re.S)
 
 
 def read(part: Part) -> list[Table]:
@@ -97,8 +95,8 @@ def _simplify(root: Element) -> None:
         for upper, lower in pairwise(head):
             _restore_spans(list(upper), list(lower))
     for formula in root.iter("tex-math"):
-        if body := _TEX_BODY.search(formula.text or ""):
-            formula.text = body[1].strip().strip("$")
+        if body := (formula.text or "").partition(r"\begin{document}")[2]:
+            formula.text = body.partition(r"\end{document}")[0].strip().strip("$")
     for choices in list(root.iter("alternatives")):
         best = [choice for choice in choices if choice.tag in ("table", "math")][:1]
         choices[:] = best or list(choices)
@@ -125,11 +123,12 @@ def _rewrite_oasis(group: Element) -> None:
     """The OASIS (CALS) model names its columns, and counts the rows that a cell adds."""
     columns = {spec.get("colname"): n for n, spec in enumerate(group.findall("colspec"))}
     group.tag = "table"
-    for holder in group.iterancestors("table"):
-        if holder is group.getparent():
-            holder.tag = "table-wrap-group"
+    if (holder := group.getparent()) is not None and holder.tag == "table":
+        holder.tag = "table-wrap-group"
+    rows = group.findall("*/row")
+    limits.require_within(len(rows) * len(columns), limits.MAX_MARKUP_TAGS, "tags")
     busy_until: dict[int, int] = {}
-    for number, row in enumerate(group.findall("*/row")):
+    for number, row in enumerate(rows):
         row.tag, col = "tr", 0
         for entry in row.findall("entry"):
             first = columns.get(entry.get("namest") or entry.get("colname") or "", col)

@@ -128,7 +128,9 @@ class _Reader:
         self._start_sheet()
 
     def _style_of(self, cell: Element, col: int) -> _Style:
-        name = cell.get(_TABLE + "style-name") or next(iter(self._column_styles[col : col + 1]), "")
+        name = cell.get(_TABLE + "style-name")
+        if not name and col < len(self._column_styles):
+            name = self._column_styles[col]
         style = self._styles.get(name, _PLAIN)
         return style._replace(indent=0) if style.indent and cell.get(_OFFICE + "value") else style
 

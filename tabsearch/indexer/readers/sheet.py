@@ -106,7 +106,8 @@ class Sheet:
             if row >= height or col >= self._width:
                 continue
             rows, cols = _within(row, row_span, height), _within(col, col_span, self._width)
-            text = "".join(self._rows.get(row, [])[col : col + 1])
+            texts = self._rows.get(row, [])
+            text = texts[col] if col < len(texts) else ""
             self.allowance.take_span(len(rows) * len(cols), text)
             slots = [(r, c) for r in rows for c in cols]
             if not taken.isdisjoint(slots):

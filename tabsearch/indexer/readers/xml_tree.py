@@ -27,11 +27,11 @@ def parse_xml(markup: bytes, encoding: str | None = None) -> Element:
     """A tree whose tags have no namespaces, since publishers disagree on them."""
     limits.require_parseable(markup)
     root = etree.fromstring(markup, etree.XMLParser(encoding=encoding, **SAFE_PARSING))
-    for element in list(root.iter()):
-        if not isinstance(element.tag, str):
-            _replace_entity(element)
-        elif element.tag[0] == "{":
-            element.tag = local_name(element.tag)
+    for reference in list(root.iter(etree.Entity)):
+        _replace_entity(reference)
+    for element in root.iter():
+        if (tag := element.tag)[0] == "{":
+            element.tag = local_name(tag)
     return root
 
 

@@ -11,6 +11,7 @@ from tabsearch.indexer.readers.formats import FORMATS
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500)
 FILEPASS_RECORD = b"\x2f\0\2\0"
 HTML = "<html><table><tr><th rowspan=2>a<th colspan=2>b<tr><td>1<sup>a</sup><td>2</table></html>"
+COLUMNS = "".join(f'<colspec colname="{n}"/>' for n in range(2000))
 SUFFIXES = [suffixes.split()[0] for _, suffixes in FORMATS.values()]
 
 
@@ -78,9 +79,10 @@ def test_locked_office_files_are_named_as_such(read):
         ("a.html", "<div>" * 3000 + HTML, "cannot be read to its end"),
         ("a.md", "|" * 9_000_000, "8 MB for Markdown"),
         ("a.html", "<table><tr>" + "<th>a" * 20_000 + "</table>", "16,384 columns"),
+        ("a.xml", f"<tgroup>{COLUMNS}<tbody>{'<row/>' * 3000}</tbody></tgroup>", "5,000,000 tags"),
         ("a.json", "[" * 100_000, "nested too deeply"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_file_past_a_limit_is_refused_by_that_limit(read, name, text, limit):
     with pytest.raises(UnreadableError, match=limit):

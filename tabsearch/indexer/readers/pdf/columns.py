@@ -69,9 +69,9 @@ class Columns:
         """A phrase spans a gutter only if it reaches the text on both sides, or lies within it."""
         first = sum(gutter.left - 1 <= box.left for gutter in self.gutters)
         last = sum(gutter.right + 1 < box.right for gutter in self.gutters)
-        return (
-            range(first, last + 1) if first <= last else range(self.at(box.x), self.at(box.x) + 1)
-        )
+        if first > last:
+            first = last = self.at(box.x)
+        return range(first, last + 1)
 
     def _between_walls(self, phrase: Phrase, start: int, stop: int) -> range:
         """Where a vertical rule is left out, a cell goes on to the next one."""
@@ -105,15 +105,10 @@ class Columns:
         """Only if a whole phrase is left on each side of it."""
         col = self.at(gutter.x)
         left, right = self.edges(col)
-        boxes = [
-            p.box
-            for line in lines
-            for p in line.phrases
-            if left <= p.box.left and p.box.right <= right
-        ]
-        if any(box.right <= gutter.x for box in boxes) and any(
-            box.left >= gutter.x for box in boxes
-        ):
+        boxes = (phrase.box for line in lines for phrase in line.phrases)
+        inside = [box for box in boxes if left <= box.left and box.right <= right]
+        has_left_side = any(box.right <= gutter.x for box in inside)
+        if has_left_side and any(box.left >= gutter.x for box in inside):
             self.gutters.insert(col, gutter)
 
     def _add_unruled(self, rows: list[Line]) -> None:

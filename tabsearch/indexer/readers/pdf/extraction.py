@@ -75,9 +75,8 @@ class _Characters:
                 word.raw += character
                 word.right = max(right, word.right)
             else:
-                is_on_line = abs(style.baseline - before.baseline) < 0.7 * max(
-                    style.size, before.size
-                )
+                shift = abs(style.baseline - before.baseline)
+                is_on_line = shift < 0.7 * max(style.size, before.size)
                 word = Word(character, left, right, *style[1:], is_attached=touches and is_on_line)
                 word.is_in_sentence = space is not None and self._is_typed(space)
                 yield style.turns, word

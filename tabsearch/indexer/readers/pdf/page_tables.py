@@ -14,7 +14,7 @@ _MOST_MARGIN_LINES = 3  # A running head or foot, and the page number.
 
 
 def pieces_on(page: Page) -> list[Piece]:
-    page = replace(page)
+    page = replace(page)  # Each table takes its words off this copy.
     found: list[tuple[Structure, bool]] = []
     for find in (regions.grids, regions.ruled_stretches, regions.aligned_stretches):
         for region in find(page):
@@ -25,12 +25,14 @@ def pieces_on(page: Page) -> list[Piece]:
     found.sort(key=lambda pair: (pair[0].box.top, pair[0].box.left))
 
     around = Surroundings(page)
-    captions = _take_captions([structure for structure, _ in found], around)
+    # From the top down, so that a page whose first caption stands below has them all below.
+    boxes = [structure.box for structure, _ in found]
+    captions = [around.take_caption_above(box) or around.take_caption_below(box) for box in boxes]
     pieces: list[Piece] = []
     for (structure, is_ruled), caption in zip(found, captions, strict=True):
         box = structure.box
-        is_certain = bool(caption) or structure.is_unmistakable
-        is_certain = structure.grid.height > 1 and (is_certain or is_ruled)
+        has_evidence = bool(caption) or is_ruled or structure.is_unmistakable
+        is_certain = has_evidence and structure.grid.height > 1
         caption = caption or around.take_title(box)
         if not is_ruled and (structure.is_contents or _FINDING_AID.fullmatch(caption)):
             is_certain = False
@@ -39,11 +41,3 @@ def pieces_on(page: Page) -> list[Piece]:
         closes = around.lines_after(box) <= _MOST_MARGIN_LINES
         pieces.append(Piece(structure, page.number, caption, notes, opens, closes, is_certain))
     return pieces
-
-
-def _take_captions(structures: list[Structure], around: Surroundings) -> list[str]:
-    """From the top down, so that a page whose first caption stands below has them all below."""
-    return [
-        around.take_caption_above(structure.box) or around.take_caption_below(structure.box)
-        for structure in structures
-    ]

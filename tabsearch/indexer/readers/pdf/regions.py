@@ -38,9 +38,8 @@ def grids(page: Page) -> Iterator[Box]:
 
 
 def _touch(horizontal: Rule, vertical: Rule) -> bool:
-    return horizontal.covers(vertical.place, _TOUCHING) and vertical.covers(
-        horizontal.place, _TOUCHING
-    )
+    is_across = horizontal.covers(vertical.place, _TOUCHING)
+    return is_across and vertical.covers(horizontal.place, _TOUCHING)
 
 
 def ruled_stretches(page: Page) -> Iterator[Box]:
@@ -229,9 +228,8 @@ def _paragraphs(phrases: list[Phrase], page_width: float) -> list[Box]:
 
 def _is_next_line(above: Phrase, phrase: Phrase) -> bool:
     is_close = 0 < phrase.baseline - above.baseline < 1.7 * phrase.size
-    return is_close and above.box.overlap(phrase.box) > 0.75 * max(
-        above.box.width, phrase.box.width
-    )
+    widest = max(above.box.width, phrase.box.width)
+    return is_close and above.box.overlap(phrase.box) > 0.75 * widest
 
 
 def _is_column_of_table(stack: list[Phrase], box: Box, phrases: list[Phrase], width: float) -> bool:

@@ -51,11 +51,8 @@ class Surroundings:
             is_small = first.size < 0.97 * table_size or first.size < 0.9 * self._text_size
             is_next = notes and first.baseline - notes[-1][-1].baseline < 1.5 * first.size
             is_heading = first.size > 1.1 * max(table_size, self._text_size)
-            if (
-                is_heading
-                or is_caption(first.text)
-                or not (is_note(first.text) or is_small or is_next)
-            ):
+            is_like_note = is_note(first.text) or is_small or is_next
+            if is_heading or is_caption(first.text) or not is_like_note:
                 break
             notes.append(paragraph)
         return [self._take(note) for note in notes]
