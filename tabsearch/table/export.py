@@ -6,12 +6,13 @@ import csv
 import io
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import lru_cache
 from html import escape
 from itertools import chain
 
 from tabsearch.table.grid import Cell
 from tabsearch.table.table import Table
-from tabsearch.table.tidy import PATH_SEPARATOR, TIDY_FIELDS, tidy_rows
+from tabsearch.table.tidy import PATH_SEPARATOR, TIDY_FIELDS, tidy_rows, tidy_tuples
 
 __all__ = ["FORMATS", "tidy_rows", "to_csv", "to_html", "to_markdown", "to_tidy_csv"]
 
@@ -46,7 +47,7 @@ def to_csv(table: Table) -> str:
 
 
 def to_tidy_csv(table: Table) -> str:
-    return _csv(chain([TIDY_FIELDS], (row.values() for row in tidy_rows(table))))
+    return _csv(chain([TIDY_FIELDS], tidy_tuples(table)))
 
 
 def to_markdown(table: Table) -> str:
@@ -189,9 +190,10 @@ def _csv(rows: Iterable[Iterable[object]]) -> str:
     return out.getvalue()
 
 
+@lru_cache(maxsize=4096, typed=True)  # Most fields of tidy data repeat.
 def _csv_field(value: object) -> object:
     if isinstance(value, float):
-        return repr(value).removesuffix(".0")
+        return repr(value or 0.0).removesuffix(".0")
     if not isinstance(value, str):
         return value
     text = _printable(value)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from operator import attrgetter
 
-from tabsearch.table.quantity import Quantity
 from tabsearch.table.table import Table
 
 PATH_SEPARATOR = " › "
@@ -15,46 +15,39 @@ TIDY_FIELDS = (
 )
 
 TidyRow = dict[str, str | float | None]
+_Fields = tuple[str | float | None, ...]
 _Path = tuple[str, ...]
+_numbers_of = attrgetter(*_NUMBER_FIELDS)
+_NO_NUMBERS = (None,) * len(_NUMBER_FIELDS)
 
 
 def tidy_rows(table: Table) -> Iterator[TidyRow]:
-    """A dict with the `TIDY_FIELDS` for each body cell that holds anything.
-
-    A nested table's values stand at the cell that holds it, whose paths come before their own.
-    """
-    for row, col, value in _values(table, (), ()):
-        yield value | {
-            "row": row,
-            "col": col,
-            "table": table.id,
-            "source": table.source,
-            "sheet": table.context.sheet,
-            "source_row": table.origin_rows[row],
-            "source_col": table.origin_cols[col],
-        }
+    """A dict with the `TIDY_FIELDS` for each body cell that holds anything."""
+    return (dict(zip(TIDY_FIELDS, fields, strict=True)) for fields in tidy_tuples(table))
 
 
-def _values(table: Table, above: _Path, beside: _Path) -> Iterator[tuple[int, int, TidyRow]]:
+def tidy_tuples(table: Table) -> Iterator[_Fields]:
+    """A nested table's values stand at the cell that holds it, whose paths precede their own."""
+    source = table.id, table.source, table.context.sheet
+    for row, col, fields in _values(table, (), ()):
+        yield *fields, row, col, *source, table.origin_rows[row], table.origin_cols[col]
+
+
+def _values(table: Table, above: _Path, beside: _Path) -> Iterator[tuple[int, int, _Fields]]:
     grid, group_rows = table.grid, set(table.group_rows)
     column_paths = [(*above, *table.column_path(col)) for col in range(grid.width)]
+    column_names = list(map(PATH_SEPARATOR.join, column_paths))
     for row in table.body_rows:
         row_path = (*beside, *table.row_path(row))
-        for col, column_path in enumerate(column_paths):
-            if not grid.starts_at(row, col):
-                continue
+        row_name = PATH_SEPARATOR.join(row_path)
+        for col, column_name in enumerate(column_names):
             cell = grid.cell(row, col)
+            if cell.row != row or cell.col != col:
+                continue
             if cell.text and col >= table.header_cols and row not in group_rows:
-                value: TidyRow = {
-                    "row_path": PATH_SEPARATOR.join(row_path),
-                    "column_path": PATH_SEPARATOR.join(column_path),
-                    "text": cell.text,
-                }
-                yield row, col, value | _numbers(table.quantity(row, col)) | {"marks": cell.marks}
+                quantity = table.quantity(row, col)
+                numbers = _numbers_of(quantity) if quantity else _NO_NUMBERS
+                yield row, col, (row_name, column_name, cell.text, *numbers, cell.marks)
             for nested in cell.nested:
-                for _, _, value in _values(nested, column_path, row_path):
-                    yield row, col, value
-
-
-def _numbers(quantity: Quantity | None) -> TidyRow:
-    return {name: getattr(quantity, name, None) for name in _NUMBER_FIELDS}
+                for _, _, fields in _values(nested, column_paths[col], row_path):
+                    yield row, col, fields

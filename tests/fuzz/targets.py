@@ -14,8 +14,9 @@ from tabsearch.indexer.readers import Part, read_part, split_file
 from tabsearch.models.metadata import Classifier
 from tabsearch.table import Cell, Grid, Markup, Table
 from tabsearch.table.blocks import Block, join_blocks, split_blocks
-from tabsearch.table.conditions import parse_condition, quantity_terms
+from tabsearch.table.conditions import parse_condition
 from tabsearch.table.export import FORMATS
+from tabsearch.table.prefilter import quantity_terms
 from tabsearch.table.record import describe, from_record, to_record
 
 from . import mutation, seeds
