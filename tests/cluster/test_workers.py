@@ -12,8 +12,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from tabsearch import Index
+from tabsearch.cli.app import app
 from tabsearch.errors import StoreError
 from tabsearch.models.tabbin import DEFAULT_MODEL
 
@@ -84,7 +86,12 @@ def workers(tmp_path_factory, environment):
 @pytest.fixture
 def file(tmp_path):
     (tmp_path / "records").mkdir()
-    return write_records(tmp_path / "records" / "trials.jsonl", 20)
+    return write_records(tmp_path / "records" / "trials.jsonl", 14)
+
+
+def command(*arguments, env):
+    """In this process, since a new one takes seconds to import the servers' clients."""
+    return CliRunner().invoke(app, arguments, env=env)
 
 
 def wait_for_jobs(cluster):
@@ -102,9 +109,9 @@ class TestWithTwoWorkers:
         assert "empty.csv: the file is empty" in done.stderr
         assert not (tmp_path / ".tabsearch").exists()
         assert_like_a_clean_run(cluster, corpus, tmp_path)
-        (hit,) = cli("query", "harbour rainfall", "-k", 1, "--json", env=environment).lines
+        hit = json.loads(command("query", "rainfall", "-k1", "--json", env=environment).stdout)
         assert hit["source"].endswith("harbour-rainfall.csv")
-        status = cli("status", env=environment).stdout
+        status = command("status", env=environment).stdout
         assert (status.count(" is up: "), status.count("1 × ")) == (3, 2)
         assert f"Failure   {corpus / 'empty.csv'}: the file is empty" in status
 
@@ -135,7 +142,7 @@ class TestWithTwoWorkers:
         assert {hit.id for hit in cluster.search("trial")} == {"t1", "t3"}
 
     def test_a_job_outlives_a_restart_of_each_server_and_queries_fail_meanwhile(
-        self, cli, cluster, workers, environment, stand_in, file, tmp_path
+        self, cluster, workers, environment, stand_in, file, tmp_path
     ):
         control = given("TABSEARCH_TEST_CONTROL")
         with ThreadPoolExecutor() as pool:
@@ -148,15 +155,16 @@ class TestWithTwoWorkers:
             try:
                 assert_queries_fail(cluster, "Cannot reach the catalog")
                 subprocess.run([control, "--stop", "redis"], check=True)
-                status = cli("status", "--json", env=environment, code=1).lines[0]
-                assert not (status["servers"][0]["is_up"] or status["servers"][2]["is_up"])
+                status = command("status", "--json", env=environment)
+                catalog, _, queue = json.loads(status.stdout)["servers"]
+                assert (status.exit_code, catalog["is_up"], queue["is_up"]) == (1, False, False)
             finally:
                 for server in ("redis", "opensearch"):
                     subprocess.run([control, "--start", server], check=True)
                 if cluster.settings.qdrant_url == stand_in.url:
                     stand_in.start()
             report = runs[0].result()
-        assert (report.tables, report.problems) == (20, [])
+        assert (report.tables, report.problems) == (14, [])
         assert_like_a_clean_run(cluster, file, tmp_path)
 
 

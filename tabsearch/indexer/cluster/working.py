@@ -9,9 +9,10 @@ from tabsearch.indexer.batches import Prepared, Task, failed, prepare, write
 from tabsearch.indexer.cluster.broker import Broker
 from tabsearch.indexer.cluster.jobs import Parcel
 from tabsearch.indexer.cluster.ledger import History, JobLedger, Ledger
+from tabsearch.indexer.entities import refresh_entities
 from tabsearch.indexer.reading import locate
 from tabsearch.indexer.stores import Stores
-from tabsearch.indexer.sweeping import delete_vectors, erase, refresh_entities
+from tabsearch.indexer.sweeping import delete_vectors, erase
 from tabsearch.store.protocols import Catalog
 from tabsearch.store.servers.failures import RejectedError
 
