@@ -9,8 +9,8 @@ import typer
 
 from tabsearch.cli.options import AsJson, IndexFolder
 from tabsearch.cli.terminal import console, counted, plain, print_json, say
-from tabsearch.cli.training_options import require_train_extra
 from tabsearch.cli.viewing import load_table
+from tabsearch.extras import require
 
 if TYPE_CHECKING:
     from tabsearch.search.matching import Match
@@ -41,7 +41,7 @@ def match(
     tables = load_table(left, folder), load_table(right, folder)
     trained = None
     if matcher:
-        require_train_extra()
+        require("train", "torch")
         from tabsearch.models.matcher.network import Matcher
 
         trained = Matcher.load(matcher)

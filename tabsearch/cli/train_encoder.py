@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tabsearch.cli.terminal import counted, print_json, progress_bar, say
-from tabsearch.cli.training_options import Device, Seed, require_empty, require_train_extra
+from tabsearch.cli.training_options import Device, Seed, require_empty
+from tabsearch.extras import require
 
 if TYPE_CHECKING:
     from tabsearch.models.training.corpus import Corpus
@@ -56,7 +57,7 @@ def train_encoder(
     device: Device = "auto",
 ) -> None:
     """Train TabBiN on your own tables, without labels. Prints validation losses as it goes."""
-    require_train_extra()
+    require("train", "torch", "onnx", "onnxscript")
     from tabsearch.models.training.corpus import read_sentences
     from tabsearch.models.training.plan import PRESETS, on_backbone
 

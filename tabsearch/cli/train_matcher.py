@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from tabsearch.cli.terminal import print_json, progress_bar, say
-from tabsearch.cli.training_options import Device, Seed, require_empty, require_train_extra
+from tabsearch.cli.training_options import Device, Seed, require_empty
+from tabsearch.extras import require
 
 
 def train_matcher(
@@ -32,7 +33,7 @@ def train_matcher(
     device: Device = "auto",
 ) -> None:
     """Fit a matcher to labelled pairs of rows, and print its F1."""
-    require_train_extra()
+    require("train", "torch")
     from tabsearch.models.matcher.records import read_pairs
 
     training = read_pairs(pairs)

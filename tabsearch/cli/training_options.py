@@ -1,20 +1,14 @@
 """What the commands that need torch share."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tabsearch.errors import ModelError, UsageError
+from tabsearch.errors import UsageError
 
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Equal seeds give equal runs.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
-
-
-def require_train_extra() -> None:
-    if missing := [name for name in ("torch", "onnx", "onnxscript") if not find_spec(name)]:
-        raise ModelError(f"This needs {', '.join(missing)}: pip install 'tabsearch[train]'")
 
 
 def require_empty(folder: Path, advice: str = "Name another folder.") -> None:

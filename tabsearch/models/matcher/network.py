@@ -19,7 +19,8 @@ from tabsearch.models.matcher.evidence import Rarity
 from tabsearch.models.matcher.records import Pair
 from tabsearch.models.matcher.sequences import record_pieces
 from tabsearch.models.tabbin.backbone import read_tensors
-from tabsearch.models.tabbin.features import LAST_ROW, TokenSequence, plain_piece
+from tabsearch.models.tabbin.features import TokenSequence, plain_piece
+from tabsearch.models.tabbin.network import is_token
 from tabsearch.models.tabbin.torch_runner import SegmentModels
 from tabsearch.models.tabbin.vocabulary import Vocabulary
 
@@ -94,7 +95,7 @@ class Matcher(nn.Module):
         padded = nn.utils.rnn.pad_sequence(list(map(torch.tensor, states)), batch_first=True)
         words = network.embed_words(features) + self.word_state(padded.to(features.device))
         tokens = network.token_states(words, features).float()
-        real = features[..., LAST_ROW, None] >= 0
+        real = is_token(features)[..., None]
         return self.head((tokens * real).sum(1) / real.sum(1)).float()
 
     @torch.no_grad()

@@ -5,18 +5,21 @@ from __future__ import annotations
 import hashlib
 import json
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, get_args
 
 from tabsearch.errors import ModelError
 
 # Raise it when the same folder would give other vectors, as after a change to the sequences.
-FORMAT = 1
+FORMAT = 2
 
 CONFIG_FILE = "config.json"
 ADDITIONS_FILE = "additions.safetensors"
 GRAPH_FILE = "graph.onnx"
 KINDS_FILE = "kinds.safetensors"
+# The additions that are measured on a corpus, and not learned, by the ends of their names.
+MEASURED = (".centre", ".ranges")
 DEFAULT_MODEL = Path(__file__).parent / "default"
 
 # The paper's four segment models, and the caption encoder, which also reads text queries.
@@ -39,11 +42,11 @@ class ModelConfig:
 
     # Tokens at most, for each segment's sequence and for one cell in it.
     budgets: dict[str, int] = field(
-        default_factory=lambda: {"caption": 64, "hmd": 40, "vmd": 56, "row": 40, "column": 40}
+        default_factory=lambda: {"caption": 56, "hmd": 32, "vmd": 48, "row": 32, "column": 36}
     )
     cell_budget: int = 14
     numbers_in_rows: bool = False  # Whether the row model reads cells that hold no word.
-    numbers_in_column: int = 4  # How many such cells the column model reads.
+    numbers_in_column: int = 4  # The column model reads such cells until it has so many numbers.
 
     # The weight of each part in the composite vectors.
     composition: Composition = "sum"
@@ -85,11 +88,16 @@ class ModelConfig:
 
 def fingerprint(folder: Path) -> str:
     """Equal for two folders only if they give the same vectors."""
-    digest = hashlib.sha256()
-    for name in (CONFIG_FILE, GRAPH_FILE, ADDITIONS_FILE, KINDS_FILE):
-        try:
-            with (folder / name).open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-        except OSError as error:
-            raise ModelError(f"{folder} does not hold a tabsearch model: {error}") from error
-    return digest.hexdigest()[:20]
+    files = [folder / name for name in (CONFIG_FILE, GRAPH_FILE, ADDITIONS_FILE, KINDS_FILE)]
+    try:
+        digests = b"".join(_digest(file, file.stat().st_mtime_ns) for file in files)
+    except OSError as error:
+        raise ModelError(f"{folder} does not hold a tabsearch model: {error}") from error
+    return hashlib.sha256(digests).hexdigest()[:20]
+
+
+@lru_cache(maxsize=32)
+def _digest(path: Path, changed: int) -> bytes:
+    """`changed` is only a part of the cache's key."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()

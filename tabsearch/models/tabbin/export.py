@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import logging
 import warnings
+from collections import Counter
 from pathlib import Path
 
 import onnx
@@ -12,38 +13,49 @@ import torch
 from torch import Tensor, nn
 
 from tabsearch.models.tabbin.features import FEATURES
-from tabsearch.models.tabbin.network import AdaptedLinear, TabBiN
+from tabsearch.models.tabbin.network import AdaptedLinear, Attention, TabBiN
 
 
 class Int8Linear(nn.Module):
-    """Scales each token by its own largest value, so a vector does not depend on its batch."""
+    """`quantizing.int8_linear` makes its weights."""
 
     def __init__(self, outputs: int, inputs: int) -> None:
         super().__init__()
-        self.quantized = nn.Buffer(torch.randint(-63, 64, (inputs, outputs), dtype=torch.int8))
+        self.input_scale = nn.Buffer(torch.empty(inputs))
+        self.input_zero = nn.Buffer(torch.empty((), dtype=torch.uint8))
+        self.quantized = nn.Buffer(torch.empty(inputs, outputs, dtype=torch.int8))
         self.scale = nn.Buffer(torch.empty(outputs))
         self.bias = nn.Buffer(torch.empty(outputs))
 
     def forward(self, states: Tensor) -> Tensor:
-        largest = states.abs().amax(-1, keepdim=True).clamp(min=1e-6)
-        step, zero = torch.tensor(1 / 127), torch.tensor(128, dtype=torch.uint8)
+        one = torch.tensor(1.0)
         quantized = torch.onnx.ops.symbolic(
-            "QuantizeLinear", (states / largest, step, zero), dtype=torch.uint8, shape=states.shape
+            "QuantizeLinear",
+            (states * self.input_scale, one, self.input_zero),
+            dtype=torch.uint8,
+            shape=states.shape,
         )
-        product = torch.onnx.ops.symbolic(
+        return torch.onnx.ops.symbolic(
             "com.microsoft::MatMulIntegerToFloat",
-            (quantized, self.quantized, step, self.scale, zero),
+            (quantized, self.quantized, one, self.scale, self.input_zero, None, self.bias),
             dtype=torch.float32,
-            shape=(*states.shape[:-1], len(self.scale)),
+            shape=(states.shape[0], len(self.scale)),
             version=1,
         )
-        return product * largest + self.bias
+
+
+class FusedAttention(Attention):
+    def forward(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
+        heads = {"q_num_heads": self.heads, "kv_num_heads": self.heads}
+        return torch.onnx.ops.symbolic(
+            "Attention", (query, key, value, mask), heads, dtype=query.dtype, shape=query.shape
+        )
 
 
 def export_graph(network: TabBiN, path: Path) -> None:
     network = _int8_skeleton(network)
     hidden = len(network.centre)
-    example = torch.zeros(2, 8, hidden), torch.zeros(2, 8, FEATURES, dtype=torch.int64)
+    example = torch.zeros(2, 8, hidden).half(), torch.zeros(2, 8, FEATURES, dtype=torch.int64)
     axes = {0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC}
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
@@ -53,7 +65,7 @@ def export_graph(network: TabBiN, path: Path) -> None:
             input_names=["words", "features"],
             output_names=["vectors"],
             dynamic_shapes=(axes, axes),
-            opset_version=20,
+            opset_version=23,
             dynamo=True,
             verbose=False,
         )
@@ -69,10 +81,13 @@ def _int8_skeleton(network: TabBiN) -> TabBiN:
         for name, module in layer.named_children():
             if isinstance(module, AdaptedLinear):
                 setattr(layer, name, Int8Linear(*module.weight.shape))
+            elif isinstance(module, Attention):
+                setattr(layer, name, FusedAttention(module.heads))
     # The exporter would merge equal weights and drop sums with zero.
+    numbers: Counter[torch.dtype] = Counter()
     for tensor in network.state_dict().values():
-        if tensor.is_floating_point():
-            tensor.uniform_(1, 2)
+        numbers[tensor.dtype] += 1
+        tensor.fill_(numbers[tensor.dtype] + 1)
     return network
 
 

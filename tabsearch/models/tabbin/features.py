@@ -39,10 +39,13 @@ NOWHERE: Extent = (2**30 + 1, -1, 2**30 + 1, -1)
 class Piece(NamedTuple):
     """The tokens of one cell."""
 
-    tokens: (
-        bytes  # int32 (tokens, TOKEN_FEATURES). Bytes are cheap to cache, cut, join and compare.
-    )
+    # int32 (tokens, TOKEN_FEATURES). Bytes are cheap to cache, cut, join and compare.
+    tokens: bytes
     features: tuple[int, ...]  # From COORDINATES on.
+
+    @property
+    def first_row(self) -> int:
+        return self.features[FIRST_ROW - TOKEN_FEATURES]
 
 
 TokenSequence = tuple[Piece, ...]
@@ -66,8 +69,8 @@ def cell_piece(
     return Piece(tokens, (*coordinates, cell_type + 1, unit, nested, *extent))
 
 
-def token_count(sequence: TokenSequence) -> int:
-    return sum(len(piece.tokens) for piece in sequence) // TOKEN_BYTES
+def token_count(sequence: Sequence[Piece]) -> int:
+    return sum([len(piece.tokens) for piece in sequence]) // TOKEN_BYTES
 
 
 def pack(

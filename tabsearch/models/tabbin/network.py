@@ -1,10 +1,13 @@
 """TabBiN in torch: six embeddings, the visibility matrix, and one model for each segment.
 
-Shapes: B sequences, L tokens, H hidden units. `features` is (B, L, FEATURES), as `features.pack`
-makes it. Everything that TabBiN adds to the backbone starts at zero.
+Shapes: B sequences, L tokens, H hidden units, and N tokens that are not padding. `features` is
+(B, L, FEATURES), as `features.pack` makes it. Everything that TabBiN adds to the backbone starts
+at zero.
 """
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +16,11 @@ from torch.nn import functional
 from tabsearch.models.tabbin import features as f
 from tabsearch.models.tabbin.backbone import Weights
 from tabsearch.models.tabbin.config import ModelConfig
+
+
+def is_token(features: Tensor) -> Tensor:
+    """(B, L): false for padding."""
+    return features[..., f.LAST_ROW] >= 0
 
 
 def visibility_matrix(features: Tensor) -> Tensor:
@@ -70,7 +78,7 @@ class EmbeddingLayer(nn.Module):
     def forward(self, words: Tensor, features: Tensor) -> Tensor:
         places = torch.arange(words.shape[1], device=words.device)
         return self.norm(
-            words
+            words.float()
             + functional.embedding(places, self.positions)
             + self.number(features[..., f.NUMBER])
             + functional.embedding(features[..., f.IN_CELL], self.in_cell)
@@ -89,42 +97,85 @@ class AdaptedLinear(nn.Module):
         self.rank = rank
         self.weight = nn.Parameter(torch.empty(outputs, inputs))
         self.bias = nn.Parameter(torch.empty(outputs))
+        # The lowest, highest and mean value of each input, which `quantizing` rounds by.
+        self.ranges = nn.Parameter(torch.zeros(3, inputs), requires_grad=False)
         if rank:
             self.down = nn.Parameter(torch.randn(rank, inputs) / inputs**0.5)
             self.up = nn.Parameter(torch.zeros(outputs, rank))
 
     def forward(self, states: Tensor) -> Tensor:
-        flat = states.flatten(0, 1)
-        result = functional.linear(flat, self.weight, self.bias)
+        result = functional.linear(states, self.weight, self.bias)
         if self.rank:
-            result = result.addmm_(functional.linear(flat, self.down), self.up.T.to(result.dtype))
-        return result.unflatten(0, states.shape[:2])
+            result = result.addmm_(functional.linear(states, self.down), self.up.T.to(result.dtype))
+        return result
+
+
+class Packing(NamedTuple):
+    """Only attention needs sequences of one length. All else skips the padding."""
+
+    places: Tensor  # (N,): where each token is among the B * L.
+    slots: Tensor  # (B, L): which of the N tokens is there. Padding repeats the one before it.
+
+    @classmethod
+    def of(cls, features: Tensor) -> Packing:
+        real = is_token(features).flatten()
+        return cls(real.nonzero()[:, 0], (real.long().cumsum(0) - 1).view(features.shape[:2]))
+
+    def first_tokens(self) -> Packing:
+        return Packing(
+            torch.arange(self.slots.shape[0], device=self.slots.device), self.slots[:, :1]
+        )
+
+    def pack(self, padded: Tensor) -> Tensor:  # (B, L, H) -> (N, H)
+        return padded.flatten(0, 1).index_select(0, self.places)
+
+    def pad(self, packed: Tensor, part: int = 0, parts: int = 1) -> Tensor:
+        """(N, parts * H) -> (B, L, H)"""
+        rows = packed.view(-1, packed.shape[1] // parts)
+        return functional.embedding(self.slots * parts + part, rows)
+
+
+class Attention(nn.Module):
+    def __init__(self, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+
+    def forward(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
+        """Each is (B, L, H). `mask` (B, 1, L, L) is added before the softmax: equation 1."""
+        query, key, value = (
+            part.unflatten(-1, (self.heads, -1)).transpose(1, 2)  # (B, heads, L, H / heads)
+            for part in (query, key, value)
+        )
+        scores = (query * query.shape[-1] ** -0.5) @ key.transpose(2, 3) + mask
+        return (scores.softmax(-1) @ value).transpose(1, 2).flatten(2)
 
 
 class Layer(nn.Module):
     def __init__(self, settings: dict, rank: int) -> None:
         super().__init__()
         hidden, inner = settings["hidden_size"], settings["intermediate_size"]
-        self.heads = settings["num_attention_heads"]
         self.attention_in = AdaptedLinear(hidden, 3 * hidden, rank)
+        self.attention = Attention(settings["num_attention_heads"])
         self.attention_out = AdaptedLinear(hidden, hidden, rank)
         self.attention_norm = nn.LayerNorm(hidden, settings["layer_norm_eps"])
         self.expand = AdaptedLinear(hidden, inner, rank)
         self.contract = AdaptedLinear(inner, hidden, rank)
         self.output_norm = nn.LayerNorm(hidden, settings["layer_norm_eps"])
 
-    def forward(self, states: Tensor, mask: Tensor, first_only: bool = False) -> Tensor:
-        """`mask` (B, 1, L, L) is added before the softmax, which is equation 1."""
-        query, key, value = (
-            part.unflatten(-1, (self.heads, -1)).transpose(1, 2)  # (B, heads, L, H / heads)
-            for part in self.attention_in(states).chunk(3, dim=-1)
-        )
+    def forward(self, states: Tensor, packing: Packing, mask: Tensor, first_only: bool) -> Tensor:
+        """(N, H) -> (N, H), or (B, H) for the first tokens only."""
+        projected = self.attention_in(states)
+        key, value = packing.pad(projected, 1, 3), packing.pad(projected, 2, 3)
         if first_only:
-            states, query, mask = states[:, :1], query[:, :, :1], mask[:, :, :1]
-        scores = (query * query.shape[-1] ** -0.5) @ key.transpose(2, 3) + mask
-        attended = (scores.softmax(-1) @ value).transpose(1, 2).flatten(2)
+            packing, mask = packing.first_tokens(), mask[:, :, :1]
+            states = packing.pad(states)[:, 0]
+        attended = packing.pack(self.attention(packing.pad(projected, 0, 3), key, value, mask))
         states = self.attention_norm(states + self.attention_out(attended))
         return self.output_norm(states + self.contract(functional.gelu(self.expand(states))))
+
+
+def _compute_dtype(device: str) -> torch.dtype:
+    return torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
 
 
 class TabBiN(nn.Module):
@@ -151,19 +202,13 @@ class TabBiN(nn.Module):
 
     def token_states(self, words: Tensor, features: Tensor, first_only: bool = False) -> Tensor:
         """(B, L, H), or (B, 1, H) when only [CLS] is wanted, which saves most of a layer."""
-        dtype = self.embedding_dtype(words)
-        states = self.embedding(words, features).to(dtype)
+        dtype = _compute_dtype(words.device.type)
+        packing = Packing.of(features)
+        states = packing.pack(self.embedding(words, features)).to(dtype)
         mask = torch.where(visibility_matrix(features)[:, None], 0.0, -1e4).to(dtype)
         for layer in self.layers:
-            states = layer(states, mask, first_only and layer is self.layers[-1])
-        return states
-
-    @staticmethod
-    def embedding_dtype(words: Tensor) -> torch.dtype:
-        device = words.device.type
-        return (
-            torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else words.dtype
-        )
+            states = layer(states, packing, mask, first_only and layer is self.layers[-1])
+        return states[:, None] if first_only else packing.pad(states)
 
     def forward(self, words: Tensor, features: Tensor) -> Tensor:
         """(B, H) centred unit vectors. `words` is `embed_words(features)`.
@@ -172,6 +217,6 @@ class TabBiN(nn.Module):
         """
         states = self.token_states(words, features, first_only=self.pooling == "cls").float()
         if self.pooling == "mean":
-            states = states * (features[..., f.LAST_ROW, None] >= 0)
+            states = states * is_token(features)[..., None]
         pooled = functional.normalize(states.sum(1), dim=-1)
         return functional.normalize(pooled - self.centre, dim=-1)

@@ -15,8 +15,9 @@ from tabsearch.models.tabbin.features import (
     TokenSequence,
     cell_piece,
     plain_piece,
+    token_count,
 )
-from tabsearch.models.tabbin.vocabulary import Vocabulary, header_words
+from tabsearch.models.tabbin.vocabulary import Vocabulary, find_numbers, header_words
 from tabsearch.table import Coordinates, Table
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ class SequenceBuilder:
         else:
             entries = _row_entries(table, self._config.numbers_in_rows)
         pieces = self._pieces(entries, self._config.budgets[segment] - 2)
-        pieces.sort(key=lambda piece: piece.features[-4])
+        pieces.sort(key=lambda piece: piece.first_row)
         return (self._start, *pieces, self._end) if pieces else ()
 
     def text(self, text: str, budget: int = QUERY_BUDGET) -> TokenSequence:
@@ -114,7 +115,7 @@ class SequenceBuilder:
         """ "header: values". It stands as a table of its own, so its place does not change it."""
         room = self._config.budgets["column"] - 2
         pieces = self._header_pieces(header, room // 2)
-        room -= sum(len(piece.tokens) for piece in pieces) // TOKEN_BYTES
+        room -= token_count(pieces)
         values = _column_entries(table, col, rows, len(header), self._config.numbers_in_column)
         return self._start, *pieces, *self._pieces(values, room), self._end
 
@@ -210,10 +211,9 @@ def _row_entries(table: Table, numbers: bool) -> Iterator[Entry]:
 def _grid_entries(
     table: Table, slots: Iterable[tuple[int, int]], numbers: bool, labels: bool
 ) -> Iterator[Entry]:
-    seen, rows, rich = {""}, table.grid.rows, table.grid.rich
+    seen, rows = {""}, table.grid.rows
     for row, col in slots:
-        text = rows[row][col]
-        nests = rich and (cell := rich.get((row, col))) and cell.nested
+        text, nests = rows[row][col], _nests(table, row, col)
         if nests or (text not in seen and (numbers or has_word(text))):
             seen.add(text)
             place, extent = table.coordinates(row, col), _extent(table, row, col)
@@ -228,10 +228,11 @@ def _column_entries(
 ) -> Iterator[Entry]:
     """A few numbers show a column's kind as well as many do."""
     for place, row in enumerate(rows, 1):
-        if not has_word(table.grid.rows[row][col]) and not table.grid.cell(row, col).nested:
-            numbers -= 1
-            if numbers < 0:
+        text = table.grid.rows[row][col]
+        if not has_word(text) and not _nests(table, row, col):
+            if numbers <= 0:
                 continue
+            numbers -= max(len(find_numbers(text)), 1)
         coordinates = Coordinates(place, 1, max(depth, 1), 1)
         yield from _cell_entries(table, row, col, coordinates, (place, place, 0, 0))
 
@@ -250,6 +251,11 @@ def _cell_entries(
         for part in inner.grid.cells():
             place = coordinates._replace(nested_row=part.row + 1, nested_col=part.col + 1)
             yield from _cell_entries(inner, part.row, part.col, place, extent, depth + 1)
+
+
+def _nests(table: Table, row: int, col: int) -> bool:
+    cell = table.grid.rich.get((row, col))
+    return cell is not None and bool(cell.nested)
 
 
 def _extent(table: Table, row: int, col: int) -> Extent:

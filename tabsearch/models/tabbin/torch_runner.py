@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from tabsearch.errors import ModelError
 from tabsearch.models.tabbin.backbone import Backbone, read_tensors
-from tabsearch.models.tabbin.config import ADDITIONS_FILE, SEGMENTS, ModelConfig, Segment
+from tabsearch.models.tabbin.config import ADDITIONS_FILE, MEASURED, SEGMENTS, ModelConfig, Segment
 from tabsearch.models.tabbin.features import TokenSequence, pack, token_count
 from tabsearch.models.tabbin.network import TabBiN
 
@@ -55,13 +55,13 @@ class SegmentModels(nn.ModuleDict):
     def additions(self) -> dict[str, nn.Parameter]:
         """Every weight that is not the backbone's own."""
         parameters = self.named_parameters()
-        return {n: p for n, p in parameters if p.requires_grad or n.endswith(".centre")}
+        return {n: p for n, p in parameters if p.requires_grad or n.endswith(MEASURED)}
 
     def save_additions(self, folder: Path, shares: Mapping[str, float] | None = None) -> None:
         """`shares` shrinks some segments' additions, which moves them towards the backbone."""
         halves = {}
         for name, weight in self.additions().items():
-            starts_at_zero = self.config.rank and not name.endswith((".centre", ".down"))
+            starts_at_zero = self.config.rank and not name.endswith((*MEASURED, ".down"))
             share = (shares or {}).get(name.partition(".")[0], 1) if starts_at_zero else 1
             halves[name] = (weight.detach() * share).cpu().half()
         (folder / ADDITIONS_FILE).write_bytes(safetensors.torch.save(halves))

@@ -8,7 +8,13 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 
-from tabsearch.models.tabbin.config import ADDITIONS_FILE, CONFIG_FILE, DEFAULT_MODEL, GRAPH_FILE
+from tabsearch.models.tabbin.config import (
+    ADDITIONS_FILE,
+    CONFIG_FILE,
+    DEFAULT_MODEL,
+    GRAPH_FILE,
+    MEASURED,
+)
 from tabsearch.models.tabbin.kinds import KindModel
 
 
@@ -17,8 +23,7 @@ def untrained_model(folder: Path) -> Path:
     for name in (CONFIG_FILE, GRAPH_FILE):
         shutil.copyfile(DEFAULT_MODEL / name, folder / name)
     trained = safetensors.numpy.load_file(DEFAULT_MODEL / ADDITIONS_FILE)
-    # The centres are the backbone's own means: they are measured before training, and stay.
-    zeros = {n: w if n.endswith(".centre") else np.zeros_like(w) for n, w in trained.items()}
+    zeros = {n: w if n.endswith(MEASURED) else np.zeros_like(w) for n, w in trained.items()}
     safetensors.numpy.save_file(zeros, folder / ADDITIONS_FILE)
     KindModel.empty().save(folder)
     return folder

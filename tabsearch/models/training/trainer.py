@@ -17,7 +17,7 @@ import torch
 from torch import Tensor, nn
 
 from tabsearch.errors import ModelError, UsageError
-from tabsearch.models.tabbin.config import GRAPH_FILE, SEGMENTS, ModelConfig
+from tabsearch.models.tabbin.config import GRAPH_FILE, ModelConfig
 from tabsearch.models.tabbin.export import export_graph
 from tabsearch.models.tabbin.sequences import SequenceBuilder
 from tabsearch.models.tabbin.torch_runner import SegmentModels, torch_device
@@ -26,11 +26,11 @@ from tabsearch.models.training.contrastive import column_loss, text_loss
 from tabsearch.models.training.corpus import Corpus, sometimes_folded
 from tabsearch.models.training.kinds import fit_kinds
 from tabsearch.models.training.masking import MASKED_SEGMENTS, MaskingHeads, masking_sequence
+from tabsearch.models.training.measuring import draw_samples, measure_centres, measure_ranges
 from tabsearch.models.training.optimizing import Optimizer, mixed_precision, rate_factor
 from tabsearch.models.training.plan import Plan
 
 CHECKPOINT_FILE = "checkpoint.pt"
-_CENTRING_TABLES = 400
 _VALIDATION_BATCHES = 4
 
 Losses = dict[str, float]
@@ -58,7 +58,9 @@ class Trainer:
             raise ModelError(f"{config.backbone} has no mask token.")
         self.heads = MaskingHeads(config.hidden_size, mask_token).to(self.device)
         self.optimizer = Optimizer(nn.ModuleList([self.models, self.heads]), self.device)
-        self._measure_centres()
+        self._samples = draw_samples(self.training, self.builder, Random(plan.seed))
+        with mixed_precision(self.device):
+            measure_centres(self.models, self._samples)
 
     @property
     def total_steps(self) -> int:
@@ -90,6 +92,11 @@ class Trainer:
         steps = self.plan.kind_steps if self.plan.steps else 0
         fit_kinds(self.training, steps, self.plan.seed).save(folder)
         self.models.config.save(folder)
+        # Ranges are those of the model as saved, with its shrunk additions.
+        saved = SegmentModels.load(folder)
+        saved.place(self.device)
+        measure_ranges(saved, self._samples)
+        saved.save_additions(folder)
 
     def save_checkpoint(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -150,16 +157,3 @@ class Trainer:
             # An empty text stands in where a table lacks the segment.
             features = models.features([sequence or builder.text("") for sequence in sequences])
             return self.heads(models.network(segment), features, rng)
-
-    @torch.no_grad()
-    def _measure_centres(self) -> None:
-        """The backbone's mean vectors. They then stay, and training learns around them."""
-        rng = Random(self.plan.seed)
-        share = _CENTRING_TABLES // len(self.training)
-        tables = [t for c in self.training for t in rng.sample(c.tables, min(share, len(c.tables)))]
-        for segment in SEGMENTS:
-            sequences = [masking_sequence(self.builder, table, segment, rng) for table in tables]
-            with mixed_precision(self.device):
-                vectors = self.models.vectors(segment, list(filter(None, sequences)))
-            # With few tables the mean is shrunk, or one table's vector would be cancelled by it.
-            self.models.network(segment).centre.copy_(vectors.sum(0) / (len(vectors) + 1))
