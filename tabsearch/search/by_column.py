@@ -60,7 +60,7 @@ class SimilarColumnSearch(_ColumnSearch):
         zones = (Zone.HMD, Zone.CELL, Zone.SHAPE, Zone.UNIT, Zone.MAGNITUDE)
         profile = Profile(view, "column", sketch, zones)
         by_words = view.catalog.search("column", profile.terms, WORD_POOL, self._scope.tables)
-        vector, among = example.columns[self._col], self._scope.columns()
+        vector, among = example.columns[self._col], self._scope.columns
         found = explore(view, "columns", vector, by_words, depth, among, self._own)
         sketches = view.catalog.sketches(found.pool)
         found.features |= profile.overlaps([sketches.get(key, b"") for key in found.pool])

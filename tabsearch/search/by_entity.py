@@ -39,7 +39,7 @@ class EntitySearch:
         self._context = self._mean("tables", _tables_of(own))
 
     def rank(self, depth: int) -> Ranking:
-        view, among = self._view, self._scope.columns()
+        view, among = self._view, self._scope.columns
         columns = view.vectors.search("columns", self._vector, depth, among)
         shared = view.vectors.search("entities", self._vector, depth) if among is None else {}
         nearest = sorted(columns, key=lambda key: (-columns[key], key))

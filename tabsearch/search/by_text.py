@@ -58,7 +58,7 @@ class TextSearch:
         by_words = word_candidates(view, self._terms, depth, among)
         missing = {table_of(key) for key in by_words} - cosines.keys()
         cosines |= cosines_of(view, "tables", self._vector, missing)
-        visible = view.catalog.entries(cosines)
+        visible = view.catalog.visible(cosines)
         keys = {key for key in by_words if table_of(key) in visible}
         self._sketches = view.catalog.sketches(keys | {block_key(table, 0) for table in visible})
         blocks = sorted(self._sketches)

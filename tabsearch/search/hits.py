@@ -1,7 +1,7 @@
 """Results, with the evidence for them. Rows and columns are places in the whole table's grid."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tabsearch.table import Table
@@ -22,7 +22,7 @@ class Ranked(NamedTuple):
     entity: str | None = None
 
 
-@dataclass(slots=True)
+@dataclass
 class CellMatch:
     row: int
     col: int
@@ -43,7 +43,7 @@ class CellMatch:
         return cls(block.rows[row], col, row_path, list(column_path), text)
 
 
-@dataclass(slots=True)
+@dataclass
 class ColumnMatch:
     query_column: int
     query_header: str
@@ -52,7 +52,7 @@ class ColumnMatch:
     score: float
 
 
-@dataclass(slots=True)
+@dataclass
 class Occurrence:
     id: str
     source: str
@@ -62,7 +62,7 @@ class Occurrence:
     text: str
 
 
-@dataclass(slots=True)
+@dataclass
 class Evidence:
     cells: list[CellMatch] = field(default_factory=list)
     columns: list[ColumnMatch] = field(default_factory=list)
@@ -108,7 +108,9 @@ class Hit:
                 }
                 for row in table.body_rows
             ],
-            "evidence": asdict(evidence),
+            "evidence": {
+                name: [dict(vars(each)) for each in found] for name, found in vars(evidence).items()
+            },
         }
 
 

@@ -16,6 +16,7 @@ from tabsearch.search.example import find_entry
 from tabsearch.search.hits import Hit
 from tabsearch.search.query import Query
 from tabsearch.settings import Settings
+from tabsearch.store.embedded.preloading import preload
 from tabsearch.store.opening import cluster_libraries
 from tabsearch.store.records import COLLECTIONS, Collection
 from tabsearch.table import Table
@@ -197,6 +198,11 @@ class Index:
         with cluster_libraries():
             from tabsearch.indexer.cluster.health import cluster_status
         return cluster_status(self.settings)
+
+    def preload(self) -> None:
+        """Reads an embedded index into the system's cache, so that no query waits for the disk."""
+        if not self.settings.is_on_servers:
+            preload(self.settings.index)
 
     def close(self) -> None:
         self.stores.close()

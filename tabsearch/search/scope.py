@@ -1,7 +1,11 @@
 """The tables that a query's filters allow."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from tabsearch.errors import OutdatedError
 from tabsearch.indexer.roots import is_under
@@ -9,7 +13,9 @@ from tabsearch.indexer.stores import View
 from tabsearch.search.hits import CellMatch
 from tabsearch.search.query import Query
 from tabsearch.store.records import Entry, split_key, table_of
-from tabsearch.table.conditions import Condition, parse_condition
+
+if TYPE_CHECKING:
+    from tabsearch.table.conditions import Condition
 
 _CELLS_FOR_A_CONDITION = 3
 
@@ -19,27 +25,28 @@ class Scope:
 
     def __init__(self, view: View, query: Query) -> None:
         self._view = view
-        self.conditions = [parse_condition(text) for text in query.where]
-        self._blocks = [self._candidate_blocks(condition) for condition in self.conditions]
+        self._conditions = [_parsed(text) for text in query.where]
+        self._blocks = [self._candidate_blocks(condition) for condition in self._conditions]
         self._proofs: dict[str, list[tuple[int, CellMatch]] | None] = {}
         sets = [set(blocks) for blocks in self._blocks]
         if query.source:
             sets.append(self._tables_from(query.source))
-        self._entries = view.catalog.entries(set.intersection(*sets)) if sets else None
-        self.tables = None if self._entries is None else set(self._entries)
+        self.tables = view.catalog.visible(set.intersection(*sets)) if sets else None
 
+    @cached_property
     def columns(self) -> list[str] | None:
-        if self._entries is None:
+        if self.tables is None:
             return None
-        return [key for entry in self._entries.values() for key in entry.column_keys]
+        entries = self._view.catalog.entries(self.tables).values()
+        return [key for entry in entries for key in entry.column_keys]
 
     def is_outdated(self) -> bool:
-        return bool(self.tables and len(self._view.catalog.entries(self.tables)) < len(self.tables))
+        return bool(self.tables and self._view.catalog.visible(self.tables) != self.tables)
 
     def proof(self, entry: Entry) -> list[tuple[int, CellMatch]] | None:
         """Cells that meet each condition, with their blocks' numbers. None if one is not met."""
         if entry.key not in self._proofs:
-            pairs = zip(self.conditions, self._blocks, strict=True)
+            pairs = zip(self._conditions, self._blocks, strict=True)
             found = [self._cells(entry, each, blocks.get(entry.key, [])) for each, blocks in pairs]
             cells = [cell for cells in found for cell in cells]
             self._proofs[entry.key] = cells if all(found) else None
@@ -73,6 +80,12 @@ class Scope:
             if source.live and fits:
                 revisions.append(source.live)
         keys = {entry.key for entry in catalog.scan([revision.id for revision in revisions])}
-        if len(catalog.entries(keys)) < sum(revision.tables for revision in revisions):
+        if len(catalog.visible(keys)) < sum(revision.tables for revision in revisions):
             raise OutdatedError
         return keys
+
+
+def _parsed(text: str) -> Condition:
+    from tabsearch.table.conditions import parse_condition  # Its grammar is slow to load.
+
+    return parse_condition(text)

@@ -52,7 +52,7 @@ def cosines_of(
 
 def visible(view: View, keys: Collection[str]) -> list[str]:
     """Those of some tables or columns that queries may show. The stores also hold others."""
-    tables = view.catalog.entries({table_of(key) for key in keys})
+    tables = view.catalog.visible({table_of(key) for key in keys})
     return [key for key in keys if table_of(key) in tables]
 
 

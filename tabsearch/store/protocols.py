@@ -58,6 +58,9 @@ class Catalog(Protocol):
     def entries(self, keys: Many[str]) -> dict[str, Entry]:
         """The visible tables among these."""
 
+    def visible(self, keys: Many[str]) -> set[str]:
+        """The keys of `entries`, for less work."""
+
     def find(self, id_prefix: str, limit: int) -> list[Entry]:
         """Visible tables, in the order of their ids."""
 

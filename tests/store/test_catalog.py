@@ -84,6 +84,7 @@ def test_a_table_is_visible_only_while_its_revision_is_live(catalog):
     def visible():
         entries = catalog.entries(["k1", "k2", "k3"])
         assert catalog.find("t", 5) == list(entries.values())
+        assert catalog.visible(["k1", "k2", "k3"]) == set(entries)
         assert catalog.holders(["x", "y"]) == {"x": [f"{key}#0" for key in entries], "y": []}
         return list(entries.values())
 

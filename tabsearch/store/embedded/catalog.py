@@ -142,6 +142,11 @@ class EmbeddedCatalog:
         found = self._entries(f"key IN {EACH} AND {_IS_VISIBLE}", values(keys))
         return {entry.key: entry for entry in found}
 
+    def visible(self, keys: Many[str]) -> set[str]:
+        sql = f"""SELECT json_group_array(key) FROM tables INDEXED BY revisions_by_key
+                  WHERE key IN {EACH} AND {_IS_VISIBLE}"""
+        return set(orjson.loads(self._database.rows(sql, values(keys))[0][0]))
+
     def find(self, id_prefix: str, limit: int) -> list[Entry]:
         condition = f"id BETWEEN ? AND ? AND {_IS_VISIBLE} ORDER BY id LIMIT ?"
         return self._entries(condition, id_prefix, id_prefix + "\U0010ffff", limit)

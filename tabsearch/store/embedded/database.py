@@ -27,6 +27,7 @@ CREATE TABLE tables (
     key TEXT UNIQUE, id TEXT, root TEXT, path TEXT, revision TEXT, caption TEXT,
     height INTEGER, width INTEGER, blocks INTEGER
 );
+CREATE INDEX revisions_by_key ON tables (key, revision);
 CREATE INDEX tables_by_id ON tables (id);
 CREATE INDEX tables_by_revision ON tables (revision);
 CREATE TABLE documents (

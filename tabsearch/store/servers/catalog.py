@@ -115,6 +115,9 @@ class ServerCatalog:
         entries = [Entry(**record) for record in self._elastic.get("tables", keys).values()]
         return {entry.key: entry for entry in self._visible(entries)}
 
+    def visible(self, keys: Many[str]) -> set[str]:
+        return set(self.entries(keys))
+
     def find(self, id_prefix: str, limit: int) -> list[Entry]:
         query = {"range": {"id": {"gte": id_prefix, "lte": id_prefix + "\U0010ffff"}}}
         pages = chunks(self._tables(query, order=["id", "key"]), PAGE)
