@@ -46,9 +46,12 @@ class Int8Linear(nn.Module):
 
 class FusedAttention(Attention):
     def forward(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
-        heads = {"q_num_heads": self.heads, "kv_num_heads": self.heads}
         return torch.onnx.ops.symbolic(
-            "Attention", (query, key, value, mask), heads, dtype=query.dtype, shape=query.shape
+            "Attention",
+            (query, key, value, mask),
+            {"q_num_heads": self.heads, "kv_num_heads": self.heads},
+            dtype=query.dtype,
+            shape=query.shape,
         )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -31,6 +32,7 @@ class OnnxRunner:
         self._config = config
         self._cache = ModelCache(folder, config)
         self._lock = threading.Lock()
+        self._map = functools.cache(_map)  # Segments may share a file.
         self._sessions: dict[Segment, tuple[InferenceSession, np.ndarray]] = {}
 
     def prepare(self) -> None:
@@ -62,8 +64,8 @@ class OnnxRunner:
             if segment not in self._sessions:
                 with self._loading() as cache:
                     session = _open(self._folder / GRAPH_FILE, cache / f"{segment}.safetensors")
-                    words = np.load(cache / self._cache.words_file(segment), mmap_mode="r")
-                self._sessions[segment] = session, np.asarray(words)
+                    words = self._map(cache / self._cache.words_file(segment))
+                self._sessions[segment] = session, words
             return self._sessions[segment]
 
     @contextmanager
@@ -78,6 +80,10 @@ class OnnxRunner:
             ) from error
 
 
+def _map(path: Path) -> np.ndarray:
+    return np.asarray(np.load(path, mmap_mode="r"))
+
+
 def _open(graph: Path, weights_file: Path) -> InferenceSession:
     import onnxruntime
 
@@ -88,5 +94,6 @@ def _open(graph: Path, weights_file: Path) -> InferenceSession:
     options.log_severity_level = 3
     # The graph is fused already. Optimising would take time, and add slower fusions.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.enable_mem_pattern = False  # It keeps a block of memory for each shape of batch.
     options.add_external_initializers(list(weights), values)
     return onnxruntime.InferenceSession(graph.read_bytes(), options, ["CPUExecutionProvider"])
