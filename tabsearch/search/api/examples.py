@@ -1,5 +1,6 @@
 """Example tables that come as the bytes of a request."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -18,6 +19,7 @@ from tabsearch.settings import Settings
 from tabsearch.table import Table
 
 _READING_PROCESSES = 2
+_SAMPLE = b"<table><tr><th>Drug<th>Time<tr><td>Aspirin<td>2 months</table>"
 
 
 class Example(NamedTuple):
@@ -28,6 +30,11 @@ class Example(NamedTuple):
 class ExampleReader:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._lane = settings, anyio.CapacityLimiter(_READING_PROCESSES)
+
+    async def start(self) -> None:
+        """Leaves an idle process with the classifier loaded, which any reader then takes up."""
+        with suppress(UnreadableError, OSError):  # Other queries need no such process.
+            await self.read("sample.html", _SAMPLE, 1)
 
     async def read(self, name: str, data: bytes, number: int) -> Example:
         with TemporaryDirectory() as scratch:  # Made here, since the child may be killed.

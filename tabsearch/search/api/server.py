@@ -11,19 +11,19 @@ from errno import EADDRINUSE
 import anyio
 import uvicorn
 
-from tabsearch.errors import NotFoundError, StoreError, TabsearchError, UnreadableError
+from tabsearch.errors import NotFoundError, StoreError, TabsearchError
 from tabsearch.search.api.access import Access
 from tabsearch.search.api.app import create_app
 from tabsearch.search.api.examples import ExampleReader
 from tabsearch.search.index import Index
 from tabsearch.search.query import Query
+from tabsearch.table import Grid, Table
 
 logger = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 5
 # Longer than clients and proxies keep an idle connection, so that none sends on one as it closes.
 _KEEP_ALIVE_SECONDS = 75
-_SAMPLE = b"<table><tr><th>Drug<th>Time (months)<tr><td>Aspirin<td>2<tr><td>Heparin<td>14</table>"
 
 
 def run_server(index: Index, access: Access, port: int) -> None:
@@ -32,6 +32,7 @@ def run_server(index: Index, access: Access, port: int) -> None:
     os.environ["PYTHONSAFEPATH"] = "1"
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with _listen(access.address, port) as listener, suppress(KeyboardInterrupt):
+        _warm_up(index)  # Outside the event loop, which would hold Ctrl-C back.
         anyio.run(_serve, index, access, listener)
 
 
@@ -44,7 +45,7 @@ async def _serve(index: Index, access: Access, listener: socket.socket) -> None:
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    await _warm_up(index)
+    await ExampleReader(index.settings).start()
     # A full collection would otherwise walk through every library and model, in mid-query.
     gc.freeze()
     host = f"[{access.address}]" if ":" in access.address else access.address
@@ -64,10 +65,11 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-async def _warm_up(index: Index) -> None:
-    """Loads the models, the grammars and a reading process, which a user would have to wait for."""
+def _warm_up(index: Index) -> None:
+    """Loads the index, the models and the grammars, which a user would have to wait for."""
+    example = Table(Grid.from_rows([["Drug", "Time"], ["Aspirin", "2 months"]]), header_rows=1)
     try:
-        example = (await ExampleReader(index.settings).read("sample.html", _SAMPLE, 1)).table
+        index.preload()
         index.run(Query(text="survival time"))
         index.run(Query(table=example))
         index.run(Query(table=example, column=0))
@@ -75,5 +77,5 @@ async def _warm_up(index: Index) -> None:
         index.run(Query(where=["warming time > 1 year"], k=1))
     except NotFoundError:
         logger.info("The index is empty. Fill it from the page, or with `tabsearch index PATH`.")
-    except (StoreError, UnreadableError, OSError) as error:  # Stores may come up later.
+    except StoreError as error:  # A cluster's stores may come up later.
         logger.warning("%s", error)
