@@ -1,15 +1,15 @@
 """The command line."""
 
+import gc
 import logging
-import os
 import sys
 
 from tabsearch.errors import TabsearchError, UsageError
+from tabsearch.tuning import tune_this_process
 
 
 def main() -> None:
-    # Our matrices are small, and idle BLAS threads spin on the cores that the encoder needs.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_this_process()
     from tabsearch.cli.app import app
     from tabsearch.cli.terminal import LogMessages, say
 
@@ -21,3 +21,5 @@ def main() -> None:
     except (TabsearchError, OSError) as error:
         say(f"Error: {error}", "red")
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    finally:
+        gc.freeze()  # Spares the collections on the way out, which take longer than a query.

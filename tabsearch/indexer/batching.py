@@ -12,6 +12,7 @@ from tabsearch.indexer.reading import parts_of
 from tabsearch.store.protocols import Catalog
 
 _BATCH_BYTES = 256_000
+_LEAST_BATCH_BYTES = 40_000
 
 
 @dataclass(slots=True)
@@ -24,7 +25,7 @@ class Batch:
 
 def batches(catalog: Catalog, changes: Sequence[Change]) -> Iterator[Batch]:
     """Leaves out the parts that an earlier run finished."""
-    batch, position = Batch(), 0
+    batch, position, total = Batch(), 0, sum(change.size for change in changes)
     for change in changes:
         name = (change.source.root, change.source.path, change.revision.id)
         ending, read = Ending(*name, printable(change.file)), 0
@@ -32,7 +33,7 @@ def batches(catalog: Catalog, changes: Sequence[Change]) -> Iterator[Batch]:
         done = {outcome.part for outcome in outcomes}
         try:
             for number, part in enumerate(parts_of(change.file)):
-                if batch.size >= _BATCH_BYTES:
+                if batch.size >= _batch_bytes(total, position + read):
                     yield batch
                     batch = Batch()
                 read += len(part.data)
@@ -47,3 +48,13 @@ def batches(catalog: Catalog, changes: Sequence[Change]) -> Iterator[Batch]:
         position = batch.position = position + change.size
     if batch.endings:
         yield batch
+
+
+def _batch_bytes(total: int, done: int) -> int:
+    """The last batches are smaller, so that no worker waits long for another to finish.
+
+    A little work stays whole, for one process. A compressed file runs on to an unknown end.
+    """
+    if total <= 2 * _BATCH_BYTES or done > total:
+        return _BATCH_BYTES
+    return min(max((total - done) // 3, _LEAST_BATCH_BYTES), _BATCH_BYTES)

@@ -20,7 +20,7 @@ from tabsearch.models.typer import Typer
 from tabsearch.store.records import Document, Entry, StoredTable, block_key
 from tabsearch.table import Table
 from tabsearch.table.blocks import split_blocks
-from tabsearch.table.conditions import quantity_terms
+from tabsearch.table.prefilter import quantity_terms
 
 MAX_ENTITIES = 200  # For each column.
 

@@ -10,6 +10,8 @@ from concurrent.futures import Future
 from itertools import chain, islice
 from typing import TypeVar
 
+from tabsearch.tuning import tune_this_process
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -51,10 +53,7 @@ def _run_in_processes(
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
     def start() -> ProcessPoolExecutor:
-        one_thread = {"OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
-        return ProcessPoolExecutor(
-            workers, initializer=_follow_parent, initargs=(os.getpid(),), env=one_thread
-        )
+        return ProcessPoolExecutor(workers, initializer=_become_a_worker, initargs=(os.getpid(),))
 
     pool = start()
 
@@ -77,7 +76,7 @@ def _run_in_processes(
         pool.shutdown(kill_workers=True)
 
 
-def _follow_parent(parent: int) -> None:
+def _become_a_worker(parent: int) -> None:
     """Ctrl-C is the parent's to handle, and a worker must not outlive a parent that is killed."""
 
     def watch() -> None:
@@ -85,6 +84,7 @@ def _follow_parent(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    tune_this_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

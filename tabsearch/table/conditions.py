@@ -12,7 +12,7 @@ from tabsearch.table.attributes import Attribute
 from tabsearch.table.measures import Interval, Measure, bare_scale, extent, measures
 from tabsearch.table.numbers import needs_decimal_comma, split_numbers, to_float
 from tabsearch.table.phrases import Glossary, Words, is_number, words_of
-from tabsearch.table.prefilter import quantity_terms, term_groups
+from tabsearch.table.prefilter import term_groups
 from tabsearch.table.table import Table
 from tabsearch.table.unit_names import CURRENCY_SIGNS
 from tabsearch.table.units import (
@@ -25,8 +25,6 @@ from tabsearch.table.units import (
     parse_unit,
     plain_signs,
 )
-
-__all__ = ["Condition", "parse_condition", "quantity_terms"]
 
 MAX_LENGTH = 200
 MAX_WORDS = 12
