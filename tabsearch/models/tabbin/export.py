@@ -30,10 +30,11 @@ class Int8Linear(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         one = torch.tensor(1.0)
         quantized = torch.onnx.ops.symbolic(
-            "QuantizeLinear",
+            "com.microsoft::QuantizeLinear",  # ONNX Runtime 1.23 lacks the standard one.
             (states * self.input_scale, one, self.input_zero),
             dtype=torch.uint8,
             shape=states.shape,
+            version=1,
         )
         return torch.onnx.ops.symbolic(
             "com.microsoft::MatMulIntegerToFloat",
