@@ -48,7 +48,6 @@ def _sums(view: View, holders: Collection[list[str]]) -> np.ndarray:
             rows_of[key].append(row)
     sums = np.zeros((len(holders), view.toolkit.encoder.dimensions["columns"]), np.float32)
     for keys in chunks(sorted(rows_of)):
-        vectors = view.vectors.get("columns", keys)
-        for key in keys:
-            sums[rows_of[key]] += vectors[key]
+        for key, vector in zip(keys, view.every_vector("columns", keys), strict=True):
+            sums[rows_of[key]] += vector
     return sums

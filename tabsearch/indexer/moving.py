@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tabsearch.errors import StoreError, UsageError
+from tabsearch.errors import UsageError
 from tabsearch.indexer.documents import stored_table
 from tabsearch.indexer.planning import Progress
 from tabsearch.indexer.stores import Stores, View
@@ -65,8 +65,4 @@ def _stored(view: View, entry: Entry) -> StoredTable:
 
 
 def _copy_vectors(old: View, new: View, collection: Collection, keys: Sequence[str]) -> None:
-    vectors = old.vectors.get(collection, keys)
-    if len(vectors) < len(keys):
-        raise StoreError("The index lacks some of its vectors. `tabsearch reindex` rebuilds them.")
-    if keys:
-        new.vectors.upsert(collection, keys, np.stack([vectors[key] for key in keys]))
+    new.vectors.upsert(collection, keys, np.stack(old.every_vector(collection, keys)))

@@ -3,12 +3,13 @@
 import secrets
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 import orjson
 
 from tabsearch.cache import cache_folder
@@ -18,7 +19,7 @@ from tabsearch.models.tabbin import DEFAULT_MODEL, fingerprint
 from tabsearch.settings import Settings
 from tabsearch.store.opening import open_catalog, open_vectors
 from tabsearch.store.protocols import Catalog, Vectors
-from tabsearch.store.records import FORMAT_VERSION, Entry, Generation, Manifest
+from tabsearch.store.records import FORMAT_VERSION, Collection, Entry, Generation, Manifest
 from tabsearch.table import Table
 from tabsearch.table.blocks import Block, join_blocks
 
@@ -53,6 +54,13 @@ class View:
 
     def table(self, entry: Entry) -> Table:
         return join_blocks(self.blocks(entry, entry.block_keys))
+
+    def every_vector(self, collection: Collection, keys: Sequence[str]) -> list[np.ndarray]:
+        """For the one writer, to whom a missing vector can only mean damage."""
+        found = self.vectors.get(collection, keys)
+        if len(found) < len(keys):
+            raise StoreError("The index lacks some vectors. `tabsearch reindex` rebuilds them.")
+        return [found[key] for key in keys]
 
 
 class Stores:

@@ -86,7 +86,7 @@ class _Clustering:
 
     def _table_clusters(self, groups: list[list[str]]) -> list[Cluster]:
         words = {
-            key: set(_WORD.findall(" ".join([head.caption, *head.headers]).lower()))
+            key: list(dict.fromkeys(_WORD.findall(" ".join([head.caption, *head.headers]).lower())))
             for key, head in self._heads.items()
         }
         everywhere = Counter(word for found in words.values() for word in found)
@@ -182,10 +182,10 @@ def communities(places: np.ndarray, cosines: np.ndarray, threshold: float) -> li
     return list(groups.values())
 
 
-def _telling_words(members: list[set[str]], everywhere: Counter[str], total: int) -> str:
-    """The words that many members have and few other tables do."""
+def _telling_words(members: list[list[str]], everywhere: Counter[str], total: int) -> str:
+    """The words that many members have and few other tables do. Ties stay in reading order."""
     counts = Counter(word for words in members for word in words)
-    ranked = sorted(counts, key=lambda w: (-counts[w] * math.log(total / everywhere[w]) ** 0.5, w))
+    ranked = sorted(counts, key=lambda w: -counts[w] * math.log(total / everywhere[w]) ** 0.5)
     by_stem: dict[str, str] = {}
     for word in ranked:
         if len(by_stem) < _LABEL_WORDS and (stems := terms(word)):

@@ -72,14 +72,15 @@ def test_two_writers_take_turns(tmp_path, examples):
         assert index.status().tables == 24 + 13
 
 
-def test_damaged_vectors_are_named_and_rebuilt_without_the_source_files(tmp_path):
+@pytest.mark.parametrize("files", ["*.json", "status.dat"])  # The second makes Edge panic.
+def test_damaged_vectors_are_named_and_rebuilt_without_the_source_files(tmp_path, files):
     corpus = write_corpus(tmp_path / "corpus", seed=1, files=2)
     with in_process(tmp_path / "index") as index:
         index.add(corpus)
         expected = fingerprint(index)
     shutil.rmtree(corpus)
-    for file in (tmp_path / "index/vectors").rglob("*.json"):
-        file.write_text("damaged")
+    for file in (tmp_path / "index/vectors").rglob(files):
+        file.write_text("!")
     with in_process(tmp_path / "index") as index:
         with pytest.raises(StoreError, match="reindex"):
             index.search("otter")

@@ -16,9 +16,10 @@ _RESERVE = 100 * _MEGABYTE  # For the engines' logs and merges, and so that `rem
 def failures(folder: Path, advice: str = "") -> Iterator[None]:
     try:
         yield
-    except TabsearchError:
+    except (TabsearchError, KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
-    except Exception as error:  # Qdrant Edge raises a bare Exception, and tantivy a ValueError.
+    # Qdrant Edge raises a bare Exception, tantivy a ValueError, and a panic in either is neither.
+    except BaseException as error:
         with suppress(OSError):
             require_room(folder)  # On a full disk, SQLite may say only "disk I/O error".
         raise StoreError(f"Cannot use the index at {folder}: {error}. {advice}".strip()) from error
