@@ -92,6 +92,10 @@ def tiny_backbone(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny_config(tiny_backbone):
+    import torch
+
     from tabsearch.models.training.plan import PRESETS, on_backbone
 
+    # Steps this small take far longer when threads wait for each other on a busy machine.
+    torch.set_num_threads(1)
     return on_backbone(PRESETS["default"][0], str(tiny_backbone), "main")

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
@@ -23,10 +24,15 @@ class Agreement(IntEnum):
     SAME = 3
 
 
+class WordClass(IntEnum):
+    WORD = 0
+    NUMBER = 1
+    CODE = 2
+
+
 _CREDITS = (0, 0.5, 0.9, 1)  # For each Agreement.
-_CLASSES = 3  # Words, numbers and codes.
 _RARITIES = 3
-_KINDS = len(Agreement) * _CLASSES
+_KINDS = len(Agreement) * len(WordClass)
 WORD_STATES = _KINDS * _RARITIES
 SIDE_FEATURES = 2 * (2 * _KINDS + 3) + 3
 
@@ -53,16 +59,14 @@ class Rarity:
 
 
 def all_words(record: Record) -> list[str]:
-    return list(dict.fromkeys(word for cell in record for word in cell))
+    return list(dict.fromkeys(chain.from_iterable(record)))
 
 
 def word_states(record: Record, other: Record, rarity: Rarity) -> dict[str, int]:
     """For each word, its agreement, its class and its rarity as one number below WORD_STATES."""
-    theirs = all_words(other)
-    same, joined = set(map(_plain, theirs)), "".join(map(squeezed, theirs))
     states = {}
-    for word in all_words(record):
-        kind = _agreement(word, same, joined) * _CLASSES + _word_class(word)
+    for word, agreement in _agreements(record, other).items():
+        kind = agreement * len(WordClass) + _word_class(word)
         states[word] = kind * _RARITIES + (rarity(word) > 0.55) + (rarity(word) > 0.8)
     return states
 
@@ -71,9 +75,11 @@ def word_overlap(left: Record, right: Record, rarity: Rarity) -> float:
     """From 0 to 1. The record that is better covered counts double, as the other may say more."""
 
     def covered(record: Record, other: Record) -> float:
-        states = word_states(record, other, rarity).items()
-        found = sum(rarity(word) * _CREDITS[n // (_CLASSES * _RARITIES)] for word, n in states)
-        return found / max(sum(rarity(word) for word, _ in states), 1e-6)
+        found = total = 0.0
+        for word, agreement in _agreements(record, other).items():
+            total += (weight := rarity(word))
+            found += weight * _CREDITS[agreement]
+        return found / max(total, 1e-6)
 
     low, high = sorted([covered(left, right), covered(right, left)])
     return (low + 2 * high) / 3
@@ -94,7 +100,7 @@ def side_features(record: Record, other: Record, rarity: Rarity) -> np.ndarray:
 
 
 @lru_cache(maxsize=100_000)
-def squeezed(word: str) -> str:
+def _squeezed(word: str) -> str:
     return _PUNCTUATION.sub("", word)
 
 
@@ -103,14 +109,22 @@ def _plain(word: str) -> str:
     return word.rstrip("0").rstrip(".") if "." in word and _NUMBER(word) else word
 
 
-def _word_class(word: str) -> int:
-    return 1 if _NUMBER(word) else 2 if any(map(str.isdigit, word)) else 0
+def _word_class(word: str) -> WordClass:
+    if _NUMBER(word):
+        return WordClass.NUMBER
+    return WordClass.CODE if any(map(str.isdigit, word)) else WordClass.WORD
+
+
+def _agreements(record: Record, other: Record) -> dict[str, Agreement]:
+    theirs = all_words(other)
+    same, joined = set(map(_plain, theirs)), "".join(map(_squeezed, theirs))
+    return {word: _agreement(word, same, joined) for word in all_words(record)}
 
 
 def _agreement(word: str, same: set[str], joined: str) -> Agreement:
     if _plain(word) in same:
         return Agreement.SAME
-    letters = squeezed(word)
+    letters = _squeezed(word)
     if len(letters) > 2 and letters in joined:
         return Agreement.INSIDE
     if len(letters) > 4 and not _NUMBER(word):
@@ -126,14 +140,18 @@ def _name(record: Record) -> Sequence[str]:
 
 
 def _trigrams(words: Iterable[str]) -> set[str]:
-    text = f" {' '.join(map(squeezed, words))} "
+    text = f" {' '.join(map(_squeezed, words))} "
     return {text[start : start + 3] for start in range(len(text) - 2)}
 
 
 def _best_code(ours: Iterable[str], theirs: Iterable[str]) -> float:
     """The overlap of the two likest codes, such as model numbers."""
     left, right = (
-        [_trigrams([word]) for word in words if len(word) > 3 and _word_class(word) == 2]
+        [
+            _trigrams([word])
+            for word in words
+            if len(word) > 3 and _word_class(word) == WordClass.CODE
+        ]
         for words in (ours, theirs)
     )
     return max((len(a & b) / len(a | b) for a in left for b in right), default=0.0)

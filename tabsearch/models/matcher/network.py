@@ -65,7 +65,7 @@ class Matcher(nn.Module):
             settings = json.loads((folder / SETTINGS_FILE).read_bytes())
             matcher = cls(SegmentModels.load(folder, ["row"]), Rarity(settings["rarity"]))
             matcher.cut_off, matcher.threshold = settings["cut_off"], settings["threshold"]
-        except (OSError, ValueError, KeyError) as error:
+        except (OSError, ValueError, KeyError, TypeError) as error:
             raise ModelError(f"{folder} does not hold a tabsearch matcher: {error}") from error
         weights = {n: torch.from_numpy(w) for n, w in read_tensors(folder / HEAD_FILE).items()}
         matcher.load_state_dict(weights, strict=False)

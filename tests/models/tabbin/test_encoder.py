@@ -42,6 +42,12 @@ def test_int8_onnx_agrees_with_torch(encoder, torch_encoder, tables):
         assert (ours.columns * theirs.columns).sum(axis=1).min() > 0.98
 
 
+def test_texts_unlike_the_corpus_are_not_clipped_out_of_shape(encoder, torch_encoder):
+    texts = ["各省人口与面积", "Население", "@@ ## 😀 |||", "0 " * 200, "def f(x): return x[::-1]"]
+    for encode in (Encoder.encode_texts, Encoder.encode_names):
+        assert (encode(encoder, texts) * encode(torch_encoder, texts)).sum(axis=1).min() > 0.98
+
+
 def test_a_vector_depends_on_neither_batch_nor_thread(encoder, tables):
     together = encoder.encode_tables(tables)
     with ThreadPoolExecutor(2) as pool:
@@ -143,6 +149,8 @@ def test_the_fingerprint_follows_the_contents_and_not_the_place(tmp_path):
         == fingerprint(DEFAULT_MODEL)
         != fingerprint(untrained_model(tmp_path / "u"))
     )
+    (copy / "config.json").write_text("{}")
+    assert fingerprint(copy) != fingerprint(DEFAULT_MODEL)
     assert sum(file.stat().st_size for file in DEFAULT_MODEL.iterdir()) < 20_000_000
 
 

@@ -47,6 +47,19 @@ def test_a_merged_header_sees_the_columns_under_it(encoder):
     assert visible[1].int().tolist() == [1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 0, 0]
 
 
+def test_padding_changes_no_state(tiny_config):
+    models = SegmentModels(tiny_config, ["caption"])
+    network = models.network("caption")
+    builder = SequenceBuilder(tiny_config, Vocabulary(models.backbone.tokenizer()), None)
+
+    def states(*texts):
+        features = models.features([builder.text(text) for text in texts])
+        return network.token_states(network.embed_words(features), features).detach()
+
+    together = states("cat", "apple pear plum", "rome oslo")
+    np.testing.assert_allclose(together[2, :4], states("rome oslo")[0], atol=1e-5)
+
+
 def test_an_untrained_model_equals_its_backbone(tmp_path):
     from transformers import RobertaModel
 

@@ -71,6 +71,12 @@ def test_a_number_has_magnitude_precision_and_first_and_last_digit(number, featu
     assert number_features(number) == features
 
 
+@pytest.mark.parametrize(("form", "read"), [("{}", 4), ("{} (5.0)", 2), ("{} days", 8)])
+def test_a_column_stops_reading_bare_numbers_after_four(encoder, make_table, form, read):
+    table = make_table([["n"], *([form.format(number)] for number in range(10, 18))])
+    assert len(cells(encoder, column(encoder, table, 0))) == 1 + read
+
+
 def test_numbers_are_val_in_values_but_words_in_names_and_headers(encoder, make_table):
     table = make_table([["Week 12 (n = 40)"], ["1.25 (0.9–1.7)"], ["CD4 cells"]])
     found = [text for text, _ in cells(encoder, column(encoder, table, 0))]

@@ -67,14 +67,14 @@ def test_a_resumed_run_equals_an_unbroken_one(trainer, tmp_path):
 
 
 def test_the_command_trains_the_papers_preset_into_a_model_that_encodes(
-    invented_tables, tiny_backbone, tmp_path, monkeypatch
+    invented_tables, tiny_config, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("TABSEARCH_CACHE", str(tmp_path / "cache"))
     for table in invented_tables[:12]:
         (tmp_path / f"{table.id}.html").write_text(to_html(table))
     model = tmp_path / "model"
     options = f"--preset paper --masking-steps 4 --steps 2 --without types -o {model}".split()
-    command = ["train", "encoder", str(tmp_path), "--backbone", str(tiny_backbone), *options]
+    command = ["train", "encoder", str(tmp_path), "--backbone", tiny_config.backbone, *options]
     done = CliRunner().invoke(app, command, catch_exceptions=False)
     assert [json.loads(line)["step"] for line in done.stdout.splitlines()] == [0, 4, 6]
 
