@@ -64,6 +64,13 @@ def test_a_query_is_answered_while_another_process_has_the_index_open(cli, examp
     assert example_index.search("rainfall", k=1)[0].id == expected.id
 
 
+def test_preloading_keeps_the_locks_that_guard_the_catalog(cli, index, corpus):
+    index.add(corpus / "formulary.csv")
+    index.preload()
+    cli("status", "--index", index.settings.index)  # The last to close SQLite deletes its log.
+    assert (index.settings.index / "catalog.sqlite-wal").exists()
+
+
 def test_two_writers_take_turns(tmp_path, examples):
     paths = [write_corpus(tmp_path / "corpus", seed=1, files=2), examples / "corpus"]
     writers = [start("index", path, "--index", tmp_path / "index") for path in paths]

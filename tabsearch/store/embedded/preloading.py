@@ -1,19 +1,31 @@
 """Brings an index's files into the system's cache."""
 
+import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
-
-from tabsearch.store.records import CATALOG_FILE
 
 _MOST_BYTES = 4_000_000_000
 
 
 def preload(folder: Path) -> None:
-    """A query touches a thousand scattered pages, and takes twice as long if they are on disk."""
-    files = [*folder.glob("words/*"), *folder.glob("vectors/*/*/segments/**/*")]
+    """A query touches a thousand scattered pages, and takes twice as long if they are on disk.
+
+    A child process reads them, since closing the SQLite file would drop this one's locks on it.
+    """
+    subprocess.run([sys.executable, "-P", __file__, folder], check=True)
+
+
+def _read(folder: Path) -> None:
     buffer, done = bytearray(1 << 20), 0
-    for file in [*files, folder / CATALOG_FILE]:
-        # A writer may delete a file at any time, and some of these are folders.
-        with suppress(OSError), file.open("rb", buffering=0) as stream:
-            while done < _MOST_BYTES and (size := stream.readinto(buffer)):
-                done += size
+    for pattern in ("words/*", "vectors/*/*/segments/**/*", "*.sqlite"):
+        # A writer may delete a file or a folder at any time.
+        with suppress(OSError):
+            for file in filter(Path.is_file, folder.glob(pattern)):
+                with file.open("rb", buffering=0) as stream:
+                    while done < _MOST_BYTES and (size := stream.readinto(buffer)):
+                        done += size
+
+
+if __name__ == "__main__":
+    _read(Path(sys.argv[1]))
