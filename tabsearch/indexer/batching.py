@@ -11,8 +11,8 @@ from tabsearch.indexer.publishing import Ending
 from tabsearch.indexer.reading import parts_of
 from tabsearch.store.protocols import Catalog
 
-_BATCH_BYTES = 256_000
-_LEAST_BATCH_BYTES = 40_000
+_BATCH_BYTES = 512_000
+_LEAST_BATCH_BYTES = 48_000
 
 
 @dataclass(slots=True)
@@ -55,6 +55,6 @@ def _batch_bytes(total: int, done: int) -> int:
 
     A little work stays whole, for one process. A compressed file runs on to an unknown end.
     """
-    if total <= 2 * _BATCH_BYTES or done > total:
+    if total <= _BATCH_BYTES or done > total:
         return _BATCH_BYTES
-    return min(max((total - done) // 3, _LEAST_BATCH_BYTES), _BATCH_BYTES)
+    return min(max((total - done) // 4, _LEAST_BATCH_BYTES), _BATCH_BYTES)

@@ -14,19 +14,26 @@ _MAX_REMEMBERED = 2_000_000  # An entity that is forgotten is only computed twic
 _SUMMED_AT_ONCE = 40_000  # 120 MB. The more there are, the fewer times a column is fetched.
 
 
-def refresh_entities(view: View, revisions: Collection[str]) -> None:
-    """Recomputes the entities that these revisions' tables hold, from the visible tables."""
-    for group in chunks(_common_entities(view, revisions), _SUMMED_AT_ONCE):
+def refresh_entities(view: View, revisions: Collection[str], only_added: bool = False) -> None:
+    """Recomputes the entities that these revisions' tables hold, from the visible tables.
+
+    If they were `only_added`, no entity has become too rare for a point.
+    """
+    for group in chunks(_common_entities(view, revisions, only_added), _SUMMED_AT_ONCE):
         entities, holders = zip(*group, strict=True)
         view.vectors.upsert("entities", entities, unit(_sums(view, holders)))
 
 
-def _common_entities(view: View, revisions: Collection[str]) -> Iterator[tuple[str, list[str]]]:
+def _common_entities(
+    view: View, revisions: Collection[str], only_added: bool
+) -> Iterator[tuple[str, list[str]]]:
     """Those that deserve a point, with their columns. The others lose theirs."""
     for entities in chunks(_entities_in(view, revisions)):
         holders = view.catalog.holders(entities)
-        view.vectors.delete("entities", [e for e in entities if len(holders[e]) < MIN_HOLDERS])
-        yield from (pair for pair in holders.items() if len(pair[1]) >= MIN_HOLDERS)
+        common = {entity: keys for entity, keys in holders.items() if len(keys) >= MIN_HOLDERS}
+        if not only_added:
+            view.vectors.delete("entities", [e for e in entities if e not in common])
+        yield from common.items()
 
 
 def _entities_in(view: View, revisions: Collection[str]) -> Iterator[str]:

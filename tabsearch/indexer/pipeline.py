@@ -130,7 +130,7 @@ def reindex(stores: Stores, model: Path | None, progress: Progress) -> int:
                 write_vectors(view.vectors, batch, encoded)
                 done += len(batch)
                 progress(done, sum(revision.tables for revision in live))
-            refresh_entities(view, revisions)
+            refresh_entities(view, revisions, only_added=True)
             view.vectors.optimize()
         sweep(stores.view())
     return done

@@ -17,7 +17,7 @@ def sweep(view: View) -> None:
     for sources in steps:
         retired = [revision for source in sources for revision in source.retired]
         stale = [source.live.id for source in sources if source.stale and source.live]
-        refresh_entities(view, retired + stale)
+        refresh_entities(view, retired + stale, only_added=not retired)
         erase(view, retired)
         if sources is steps[-1]:
             view.vectors.optimize()
