@@ -19,7 +19,7 @@ Line = tuple[str, object]
 
 
 def status(as_json: AsJson = False, folder: IndexFolder = None) -> None:
-    """Say what the index holds, and how its servers and jobs are doing."""
+    """Say what the index holds, and how any servers are doing."""
     from tabsearch import Index
 
     found = None
