@@ -32,9 +32,16 @@ def tables_in(part: Part, classifier: Classifier) -> list[Table]:
     except UnreadableError as error:
         raise UnreadableError(locate(part, str(error))) from error
     for table in tables:
+        table.caption = _numbered_like_its_sheet(table.caption, table.context.sheet)
         label = label_of(table.caption) or table.context.label
         table.context = replace(table.context, label=label, member=part.member)
     return tables
+
+
+def _numbered_like_its_sheet(caption: str, sheet: str) -> str:
+    """The title "3 Visits" on the sheet "Table 3" is "Table 3 Visits"."""
+    word, _, number = label_of(sheet).rpartition(" ")
+    return f"{word} {caption}" if word and caption.startswith(f"{number} ") else caption
 
 
 def locate(part: Part, cause: str) -> str:

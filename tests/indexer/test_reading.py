@@ -42,6 +42,16 @@ def test_an_open_or_wrong_choice_lists_the_tables(workbook, caplog):
         read_named_table(f"{workbook}#4", Settings())
 
 
+@pytest.mark.parametrize(("sheet", "caption"), [("Table 3", "Table 3 Rain"), ("Table 1", "3 Rain")])
+def test_a_bare_number_in_a_title_takes_its_word_from_the_sheet(tmp_path, sheet, caption):
+    book = openpyxl.Workbook()
+    book.active.title = sheet
+    for row in [["3 Rain"], [], ["Town", "Rain", "Days"], ["Au", 1.5, 12], ["Ort", 2.5, 14]]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert read_tables(tmp_path)[0].caption == caption
+
+
 def test_a_table_in_an_archive_knows_its_member(tmp_path):
     (tmp_path / "a.zip").write_bytes(zipped({"data/b.csv": CSV}))
     assert [table.context.member for table in read_tables(tmp_path)] == ["data/b.csv"]

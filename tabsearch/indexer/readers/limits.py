@@ -14,7 +14,8 @@ MAX_MARKDOWN_BYTES = 8 * MB
 MAX_UNPACKED_BYTES = 1024 * MB  # The XML inside one workbook, which is streamed.
 MAX_UNPACKING_RATIO = 200  # An archive may unpack to MAX_UNPACKED_BYTES plus this times its size.
 MAX_CELLS = 20_000_000  # In one document, with spans expanded and empty slots counted.
-MAX_CHARACTERS = 400_000_000  # In one document, with shared and merged texts counted each time.
+MAX_CHARACTERS = 400_000_000  # In one workbook, with shared texts counted each time.
+MAX_REPEATED_CHARACTERS = 50_000_000  # The copies in one document's merged and repeated cells.
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 16_384
 MAX_SPANNED_SLOTS = 2_000_000  # Covered by merged cells, in one document.
@@ -45,6 +46,7 @@ class Allowance:
     cells: int = 0
     spanned: int = 0
     characters: int = 0
+    repeated: int = 0
 
     def check_grid(self, height: int, width: int) -> None:
         require_within(width, MAX_COLUMNS, "columns")
@@ -58,7 +60,11 @@ class Allowance:
     def take_span(self, slots: int, text: str) -> None:
         self.spanned += slots
         require_within(self.spanned, MAX_SPANNED_SLOTS, "slots in merged cells")
-        self.take_text(slots * len(text))
+        self.take_copies(slots - 1, text)
+
+    def take_copies(self, count: int, text: str) -> None:
+        self.repeated += count * len(text)
+        require_within(self.repeated, MAX_REPEATED_CHARACTERS, "repeated characters")
 
     def take_text(self, length: int) -> None:
         self.characters += length

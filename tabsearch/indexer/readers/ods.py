@@ -119,6 +119,7 @@ class _Reader:
                 self._sheet.merge(rows.start, cols.start, *spans)
             if raw := self._text_of(cell):
                 self._allowance.check_grid(len(rows), cols.stop)
+                self._allowance.take_copies(len(rows) * len(cols) - 1, raw)
                 yield cols, raw, self._style_of(cell, cols.start)
 
     def end_sheet(self, element: Element) -> None:

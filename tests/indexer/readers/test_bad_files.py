@@ -80,9 +80,10 @@ def test_locked_office_files_are_named_as_such(read):
         ("a.md", "|" * 9_000_000, "8 MB for Markdown"),
         ("a.html", "<table><tr>" + "<th>a" * 20_000 + "</table>", "16,384 columns"),
         ("a.xml", f"<tgroup>{COLUMNS}<tbody>{'<row/>' * 3000}</tbody></tgroup>", "5,000,000 tags"),
+        ("a.html", "<table><tr><th colspan=999>" + "a" * 99_000, "repeated characters"),
         ("a.json", "[" * 100_000, "nested too deeply"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_file_past_a_limit_is_refused_by_that_limit(read, name, text, limit):
     with pytest.raises(UnreadableError, match=limit):

@@ -158,6 +158,8 @@ def test_a_few_bytes_that_ask_for_billions_of_cells_are_refused(read, ods):
     )
     with pytest.raises(UnreadableError, match="limit of 20,000,000 cells"):
         read("a.ods", ods(row))
+    with pytest.raises(UnreadableError, match="repeated characters"):
+        read("a.ods", ods(ods_row(("a" * 9000, 'table:number-columns-repeated="9000"'))))
 
 
 @pytest.mark.parametrize("number", ["9" * 30, "9e999", "-1", "²", ""])
