@@ -18,17 +18,18 @@ _NOT_IN_UNIT = (
 )
 
 
-def _number_pattern(grouped: str, mark: str, more: str = "") -> re.Pattern[str]:
-    whole = rf"(?:[1-9]\d{{0,2}}(?:(?:{grouped}\d{{3}})+|(?:{_SPACE}\d{{3}})+)(?!\d)|\d+)"
+def _number_pattern(thousands: str, mark: str, more: str = "") -> re.Pattern[str]:
+    groups = "|".join(rf"(?:{sign}\d{{3}})+" for sign in (thousands, "['’]", _SPACE))
+    whole = rf"(?:[1-9]\d{{0,2}}(?:{groups})(?!\d)|\d+)"
     decimal = rf"(?:{more}{whole}(?:{mark}\d+)?|\.\d+)"
     return re.compile(rf"(?=[\d.]){_NOT_IN_UNIT}(10{_POWER}|{decimal}{_EXPONENT})")
 
 
 # A stray "3,5" that leads a cell is a decimal in any column: it can be nothing else.
 _WITH_POINTS = _number_pattern(
-    "[,'’]", rf"(?:[.·∙⋅]|{_SPACE}·{_SPACE}(?!10\D))", r"^\d+,(?:\d\d?|\d{4,})(?![\d,.])|^0,\d+|"
+    ",", rf"(?:[.·∙⋅]|{_SPACE}·{_SPACE}(?!10\D))", r"^\d+,(?:\d\d?|\d{4,})(?![\d,.])|^0,\d+|"
 )
-_WITH_COMMAS = _number_pattern("[.'’]", "[,.·]")
+_WITH_COMMAS = _number_pattern(r"\.", "[,.·]")
 _GROUPED_BY_COMMAS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
 _GROUPED_BY_POINTS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?!\d)")
 _TIMES_TEN = re.compile(r"[×xX*·⋅∙∗]10(?=[-^⁻⁺⁰¹²³⁴-⁹])\^?|^10(?=[\^⁻⁺⁰¹²³⁴-⁹])\^?")

@@ -1,7 +1,8 @@
+import math
 from dataclasses import asdict
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tabsearch.table.quantity import Quantity, parse_quantity
@@ -145,3 +146,11 @@ def test_any_text_gives_nothing_or_an_ordered_quantity(text, decimal_comma):
     if quantity and quantity.low is not None and quantity.high is not None:
         assert quantity.low <= quantity.high
     assert quantity != Quantity()
+
+
+@given(st.lists(st.sampled_from(["1", "0", "250", "000", *",.'’ ·e-", "×10", "²"])), st.booleans())
+@example(["1'000,250.5"], False)
+@example(["1'000.250,5"], True)
+def test_any_mix_of_digits_and_separators_is_a_finite_number_or_none(parts, decimal_comma):
+    quantity = parse_quantity("".join(parts), decimal_comma)
+    assert quantity is None or math.isfinite(quantity.value or 0)

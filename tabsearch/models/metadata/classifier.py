@@ -30,7 +30,12 @@ from tabsearch.models.metadata.rows import (
     lift_stray_title,
     rows_to_read,
 )
-from tabsearch.models.metadata.sheets import is_contents, is_prose, side_by_side
+from tabsearch.models.metadata.sheets import (
+    is_contents,
+    is_prose,
+    side_by_side,
+    with_sparse_rows_as_data,
+)
 from tabsearch.table import Grid, Table
 from tabsearch.table.layout import Layout, filled_rows, finish
 
@@ -112,9 +117,8 @@ class Classifier:
             scores[0][HEADER] = -np.inf
         is_list = cells.identity.shape[1] == 1
         values = (cells.traits[..., Kind.INTEGER : Kind.DATE + 1].sum(axis=(1, 2)) > 0).tolist()
-        return best_roles(
-            scores, [sheet_moves(*row, is_list) for row in zip(gaps, values, strict=True)]
-        )
+        moves = [sheet_moves(*row, is_list) for row in zip(gaps, values, strict=True)]
+        return with_sparse_rows_as_data(raw, rows, best_roles(scores, moves))
 
     def _header_columns(self, cells: Cells, headers: list[int], data: list[int]) -> list[int]:
         """The likeliest run of leading columns, which leaves at least one for values."""

@@ -1,4 +1,4 @@
-"""Rules for what only sheets have: tables side by side, and pages of prose or contents."""
+"""Rules for what only sheets have: tables side by side, sparse records, prose and contents."""
 
 from __future__ import annotations
 
@@ -7,12 +7,14 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from tabsearch.models.metadata.cells import Kind, is_name, is_value, kind_of
+from tabsearch.models.metadata.decode import DATA, HEADER, UNITS
 from tabsearch.table import Table
 
 _Rows = Sequence[Sequence[str]]
 
 _SAMPLE = 300  # Rows from each end.
 _LONG_LIST = 30  # Rows.
+_FULL_COLUMN = 0.85  # The share of its cells that are filled.
 _MARKER = 6  # Characters in a footnote's number or a bullet.
 _CONTENTS = re.compile(r"(?:(?:table|list) of )?contents|toc|list of tables", re.IGNORECASE)
 _TABLE_NAME = re.compile(r"table \w?\d", re.IGNORECASE)
@@ -55,6 +57,28 @@ def is_contents(sheet: Table, rows: Sequence[int]) -> bool:
     after_numbers = [text for texts in lines for text in texts[any(map(is_value, texts[:1])) :]]
     lists_tables = name.lower() != "index" or any(map(_TABLE_NAME.match, after_numbers))
     return lists_tables and not any(map(is_value, after_numbers))
+
+
+def with_sparse_rows_as_data(sheet: Table, rows: Sequence[int], roles: list[int]) -> list[int]:
+    """Among records with holes in every column, a lone first cell is one more record.
+
+    Such a row is a label, title or note only if it has a style, or an empty row sets it off.
+    """
+    grid = sheet.grid
+    start = roles.index(HEADER) + 1 if HEADER in roles else 0
+    if not start or {HEADER, UNITS}.intersection(roles[start : start + 1]):
+        return roles
+    values = (grid.rows[row][1:] for row in rows[start:][:_SAMPLE])
+    filled = [tuple(map(bool, texts)) for texts in values if any(texts)]
+    shares = [sum(column) / len(filled) for column in zip(*filled, strict=True)]
+    if len(set(filled)) < 3 or max(shares) > _FULL_COLUMN:
+        return roles
+    roles = roles.copy()
+    for place, row in enumerate(rows[start:], start):
+        if not any(grid.rows[row - 1]) or (row, 0) in grid.rich:
+            break
+        roles[place] = DATA
+    return roles
 
 
 def _is_numbered(texts: list[str]) -> bool:

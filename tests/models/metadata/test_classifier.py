@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -9,6 +10,8 @@ from tabsearch.errors import ModelError
 from tabsearch.indexer.readers import Part, read_part
 from tabsearch.models.metadata import Classifier
 from tabsearch.models.metadata.network import SHIPPED_WEIGHTS, Model
+from tabsearch.models.metadata.decode import DATA, HEADER, NOTE
+from tabsearch.models.metadata.rows import lay_out
 from tabsearch.table import Cell, Context, Grid, Table
 
 classify = Classifier().classify
@@ -189,10 +192,10 @@ def test_a_sheet_that_lists_the_others_has_no_table_but_one_with_values_has(name
 
 
 def test_numbered_sentences_that_count_on_from_the_body_are_data():
-    sentence = "Staff on unpaid leave are left out, so the totals differ from the annual return."
-    lines = ["Note number|Note text", *(f"{n}|{sentence}" for n in range(1, 9))]
-    (table,) = sheet("\n".join(["Notes", *lines]))
-    assert (table.grid.height, table.notes) == (9, [])
+    notes = grid("No.|Text\n1|Leave is left out.\n2|Rounded.\n3|Revised.\nSource|Staff survey")
+    rows = list(range(notes.height))
+    (layout,) = lay_out(notes, rows, rows, [HEADER, DATA, NOTE, NOTE, NOTE])
+    assert (layout.body, layout.notes) == ([1, 2, 3], [4])
 
 
 def test_a_unit_at_the_right_edge_is_that_of_every_column():
@@ -217,6 +220,21 @@ def test_a_new_header_deep_in_a_long_sheet_starts_a_table_without_a_gap():
 def test_a_sheet_with_nothing_but_a_footnote_mark_keeps_it():
     (table,) = sheet("|", [Cell(0, 1, "", marks="a")])
     assert table.grid.cell(0, 1).marks == "a"
+
+
+@pytest.mark.parametrize("length", [20, 100])
+def test_records_with_only_their_first_field_are_data_where_every_column_has_holes(length):
+    rng, names = Random(1), ["Cable", "braided charging cable for phones and tablets in black"]
+
+    def record(n):
+        fields = ["cables", "acme", f"ax-{n}", f"{n}.99"]
+        kept = [text if rng.random() < 0.5 else "" for text in fields]
+        return "|".join([f"{rng.choice(names)} {n}", *kept])
+
+    (table,) = sheet(
+        "\n".join(["title|category|brand|model|price", *map(record, range(1, length))])
+    )
+    assert (table.grid.height, table.group_rows, table.notes) == (length, [], [])
 
 
 def test_a_long_sheet_keeps_its_groups_and_the_table_below_it():
