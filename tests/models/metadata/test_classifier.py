@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from tabsearch.errors import ModelError
 from tabsearch.indexer.readers import Part, read_part
 from tabsearch.models.metadata import Classifier
-from tabsearch.models.metadata.network import SHIPPED_WEIGHTS, Model
 from tabsearch.models.metadata.decode import DATA, HEADER, NOTE
+from tabsearch.models.metadata.network import SHIPPED_WEIGHTS, Model
 from tabsearch.models.metadata.rows import lay_out
 from tabsearch.table import Cell, Context, Grid, Table
 
