@@ -6,7 +6,7 @@ import numpy as np
 
 from tabsearch.errors import UsageError
 from tabsearch.indexer.documents import stored_table
-from tabsearch.indexer.planning import Progress
+from tabsearch.indexer.report import Progress
 from tabsearch.indexer.stores import Stores, View
 from tabsearch.indexer.sweeping import sweep
 from tabsearch.store.chunking import chunks

@@ -9,9 +9,10 @@ from tabsearch.indexer.batches import Prepared, Task, failed, prepare, write, wr
 from tabsearch.indexer.batching import Batch, batches
 from tabsearch.indexer.entities import refresh_entities
 from tabsearch.indexer.files import absolute, printable
-from tabsearch.indexer.planning import Change, Planner, Progress, Report, abandon, retire
+from tabsearch.indexer.planning import Change, Planner, abandon, retire
 from tabsearch.indexer.pool import run_alone, run_jobs
 from tabsearch.indexer.publishing import publish
+from tabsearch.indexer.report import Progress, Report
 from tabsearch.indexer.roots import is_under
 from tabsearch.indexer.stores import Stores, View
 from tabsearch.indexer.sweeping import sweep

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tabsearch.indexer.planning import Verdict, abandon, retire
+from tabsearch.indexer.planning import abandon, retire
+from tabsearch.indexer.report import Verdict
 from tabsearch.indexer.stores import View
 from tabsearch.store.protocols import Catalog
 from tabsearch.store.records import Source

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from tabsearch.indexer.cluster.health import ClusterStatus
-    from tabsearch.indexer.planning import Progress, Report
+    from tabsearch.indexer.report import Progress, Report
     from tabsearch.search.clustering import Cluster
 
 PathLike = str | os.PathLike[str]
@@ -77,7 +77,7 @@ class Index:
         `prune` also drops the sources that are gone from these folders. Where workers index, and
         `wait` is false, it returns once everything has been sent to them.
         """
-        from tabsearch.indexer.planning import report_if_none_exists
+        from tabsearch.indexer.report import report_if_none_exists
 
         paths = _paths(paths)
         if report := report_if_none_exists(paths):

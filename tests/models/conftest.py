@@ -22,6 +22,15 @@ def encoder():
     return Encoder(DEFAULT_MODEL)
 
 
+@pytest.fixture(scope="session", params=["cpu", "cuda"])
+def device(request):
+    import torch
+
+    if request.param == "cuda" and not torch.cuda.is_available():
+        pytest.skip("There is no GPU.")
+    return request.param
+
+
 @pytest.fixture(scope="session")
 def make_table():
     def make(rows, header_rows=1, title="", **fields):

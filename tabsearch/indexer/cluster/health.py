@@ -10,7 +10,7 @@ from tabsearch.indexer.cluster.broker import Broker
 from tabsearch.indexer.cluster.jobs import Presence
 from tabsearch.indexer.cluster.ledger import JobLedger, Ledger
 from tabsearch.indexer.cluster.submitting import hindrance
-from tabsearch.indexer.planning import Report
+from tabsearch.indexer.report import Report
 from tabsearch.settings import Settings
 from tabsearch.store.servers.elastic import Elastic
 from tabsearch.store.servers.vectors import Qdrant

@@ -12,7 +12,7 @@ from redis.client import Pipeline
 
 from tabsearch.indexer.cluster.broker import INDEX_TASK, Broker
 from tabsearch.indexer.cluster.jobs import Job, Parcel, Presence, SentFile, to_json
-from tabsearch.indexer.planning import Verdict
+from tabsearch.indexer.report import Verdict
 from tabsearch.store.chunking import slices
 
 _PIECE_BYTES = 4_000_000  # A part may have hundreds of megabytes, too many for one timeout.

@@ -15,7 +15,8 @@ from tabsearch.indexer.cluster.jobs import Job, Parcel, Recipe, SentFile
 from tabsearch.indexer.cluster.ledger import JobLedger, Ledger
 from tabsearch.indexer.files import absolute, printable
 from tabsearch.indexer.pipeline import begin
-from tabsearch.indexer.planning import Change, Progress, Report
+from tabsearch.indexer.planning import Change
+from tabsearch.indexer.report import Progress, Report
 from tabsearch.indexer.stores import Stores
 from tabsearch.indexer.sweeping import sweep
 from tabsearch.store.protocols import Catalog

@@ -20,7 +20,7 @@ from filelock import FileLock, Timeout
 
 from tabsearch.errors import NotFoundError, TabsearchError, UnreadableError
 from tabsearch.indexer.files import printable
-from tabsearch.indexer.planning import Report
+from tabsearch.indexer.report import Report
 from tabsearch.search.api import limits
 from tabsearch.search.api.children import in_child
 from tabsearch.search.api.models import Job

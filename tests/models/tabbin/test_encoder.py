@@ -25,8 +25,8 @@ def tables(examples, paper_table):
 
 
 @pytest.fixture(scope="module")
-def torch_encoder():
-    return Encoder(DEFAULT_MODEL, device="cpu")
+def torch_encoder(device):
+    return Encoder(DEFAULT_MODEL, device=device)
 
 
 def in_new_process(code, **env):

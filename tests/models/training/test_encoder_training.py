@@ -25,8 +25,8 @@ PLAN = Plan(masking_batch=16, column_batch=10, text_batch=8, validation_share=0.
 
 @pytest.fixture
 def trainer(invented_tables, tiny_config):
-    def make(**plan):
-        return Trainer([Corpus(invented_tables)], tiny_config, replace(PLAN, **plan), "cpu")
+    def make(device="cpu", **plan):
+        return Trainer([Corpus(invented_tables)], tiny_config, replace(PLAN, **plan), device)
 
     return make
 
@@ -41,8 +41,8 @@ def trainer(invented_tables, tiny_config):
         ),
     ],
 )
-def test_each_stage_lowers_its_losses_on_unseen_tables(trainer, plan, losses):
-    run = trainer(**plan)
+def test_each_stage_lowers_its_losses_on_unseen_tables(trainer, plan, losses, device):
+    run = trainer(device, **plan)
     before = run.validate()
     list(run.run())
     after = run.validate()
@@ -64,6 +64,15 @@ def test_a_resumed_run_equals_an_unbroken_one(trainer, tmp_path):
         trainer(masking_steps=4, steps=4, seed=1).resume(tmp_path)
     with pytest.raises(ModelError, match="Cannot resume"):
         resumed.resume(tmp_path / "elsewhere")
+
+
+def test_a_checkpoint_from_any_device_resumes_on_the_cpu(trainer, tmp_path, device):
+    stopped, resumed = (trainer(each, masking_steps=1, steps=3) for each in (device, "cpu"))
+    list(islice(stopped.run(), 3))
+    stopped.save_checkpoint(tmp_path)
+    resumed.resume(tmp_path)
+    assert resumed.validate() == pytest.approx(stopped.validate(), rel=0.05)
+    assert len(list(resumed.run())) == 1
 
 
 def test_the_command_trains_the_papers_preset_into_a_model_that_encodes(
