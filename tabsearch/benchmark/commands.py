@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from tabsearch.benchmark.measuring import MEGABYTE, Figure, Figures, run, timed
+from tabsearch.benchmark.measuring import Figure, Figures, peak_memory, run, timed
 from tabsearch.benchmark.samples import WRITERS, write_sample
 from tabsearch.benchmark.scale import Sample
 
@@ -33,7 +33,7 @@ def time_table_commands(folder: Path, rows: int) -> Figures:
     file, size = _sample_file(folder, ".csv", rows), f"{rows:,} rows"
     seconds, peak_bytes = run("index", file, "--index", folder / f"index-of-{rows}-rows")
     yield Figure(f"index {size}", seconds, "s")
-    yield Figure(f"index {size}, peak memory", peak_bytes / MEGABYTE, "MB")
+    yield from peak_memory(f"index {size}", peak_bytes)
     yield timed(f"inspect --json {size}", "inspect", file, "--json")
     for form in ("csv", "tidy"):
         yield timed(f"export {size} as {form}", "export", file, "--format", form)

@@ -14,8 +14,8 @@ import psutil
 from tabsearch.errors import TabsearchError
 
 COMMAND = [sys.executable, "-m", "tabsearch"]
-MEGABYTE = 1_000_000
 
+_MEGABYTE = 1_000_000
 _SAMPLE_SECONDS = 1
 
 
@@ -46,6 +46,11 @@ def run(*arguments: object) -> Run:
     if child.returncode:
         raise TabsearchError(f"`tabsearch {arguments[0]}` failed: {message.decode().strip()}")
     return Run(time.perf_counter() - started, peak)
+
+
+def peak_memory(name: str, peak_bytes: int) -> Figures:
+    if peak_bytes:
+        yield Figure(f"{name}, peak memory", peak_bytes / _MEGABYTE, "MB")
 
 
 def timed(name: str, *arguments: object, repeats: int = 1) -> Figure:

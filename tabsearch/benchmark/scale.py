@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tabsearch.benchmark.corpus import TABLES_IN_A_FILE, varied, write_files
-from tabsearch.benchmark.measuring import MEGABYTE, Figure, Figures, disk_bytes, run, timed
+from tabsearch.benchmark.measuring import Figure, Figures, disk_bytes, peak_memory, run, timed
 
 
 class Sample:
@@ -22,7 +22,7 @@ class Sample:
         write_files(self.corpus, varied(originals), self.tables)
         seconds, peak_bytes = run("index", self.corpus, *self.at)
         yield Figure(f"index {self}", self.tables / seconds, "tables/s")
-        yield Figure(f"index {self}, peak memory", peak_bytes / MEGABYTE, "MB")
+        yield from peak_memory(f"index {self}", peak_bytes)
         yield Figure(f"index {self}, on disk", disk_bytes(self.index) / self.tables, "bytes/table")
 
     def update(self, originals: Sequence[str]) -> Figures:
