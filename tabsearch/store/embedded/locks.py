@@ -1,6 +1,7 @@
 """Locks between processes. The system frees them when a process dies."""
 
 import logging
+import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -33,8 +34,8 @@ def wait_for(lock: FileLock) -> None:
 class Lease(Generic[Resource]):
     """Shares something that only one process may have open, and that is slow to open.
 
-    A process keeps it open between uses, until another asks by taking the queue lock. Since it must
-    take that lock too before opening again, the one that asked goes first.
+    A process keeps it open between uses, until another takes the queue lock and raises a flag.
+    Since it must take that lock too before opening again, the one that asked goes first.
     """
 
     def __init__(
@@ -43,6 +44,7 @@ class Lease(Generic[Resource]):
         self._open, self._close = open_, close
         self._owner = file_lock(path.with_suffix(".lock"))
         self._queue = file_lock(path.with_suffix(".queue"))
+        self._flag = path.with_suffix(".wanted")  # Far cheaper to watch than a lock.
         self._in_use = threading.RLock()
         self._resource: Resource | None = None
         self._released = threading.Event()
@@ -67,7 +69,9 @@ class Lease(Generic[Resource]):
     def _acquire(self) -> Resource:
         wait_for(self._queue)
         try:
+            self._flag.touch()
             wait_for(self._owner)
+            self._flag.unlink(missing_ok=True)
         finally:
             self._queue.release()
         try:
@@ -81,15 +85,10 @@ class Lease(Generic[Resource]):
 
     def _watch(self, released: threading.Event) -> None:
         while not released.wait(_POLL_SECONDS):
-            with self._in_use:
-                if not released.is_set() and self._is_wanted():
-                    self.release()
+            if self._is_wanted():
+                with self._in_use:
+                    if not released.is_set():
+                        self.release()
 
     def _is_wanted(self) -> bool:
-        if not Path(self._queue.lock_file).parent.exists():
-            return True
-        try:
-            with self._queue.acquire(blocking=False):
-                return False
-        except Timeout:
-            return True
+        return os.path.exists(self._flag) or not os.path.exists(self._flag.parent)
