@@ -36,7 +36,8 @@ def parse_xml(markup: bytes, encoding: str | None = None) -> Element:
 
 
 def local_name(name: str) -> str:
-    return name.rpartition("}")[2]
+    """A prefix that was never declared stays in the name until the parser ends and says so."""
+    return name.rpartition("}")[2].rpartition(":")[2]
 
 
 def attribute(element: Element | None, name: str, default: str = "") -> str:

@@ -151,6 +151,11 @@ def test_a_stray_cell_far_below_costs_nothing_and_keeps_its_place(read, saved):
     assert (table.grid.rows[-1][0], table.origin_rows[-1]) == ("end", 999_999)
 
 
+def test_an_undeclared_prefix_is_named_as_the_damage(read):
+    with pytest.raises(UnreadableError, match="Namespace prefix t on table is not defined"):
+        read("a.ods", zipped({"content.xml": "<document><t:table/></document>"}))
+
+
 def test_a_few_bytes_that_ask_for_billions_of_cells_are_refused(read, ods):
     row = ods_row(
         ("1", 'table:number-columns-repeated="16000"'),
