@@ -24,7 +24,8 @@ _UPSERT_BATCH = 500  # Larger batches make the shard slow to open.
 # A scan of this many coarse vectors takes 3 ms, so a graph would gain little.
 _MAX_UNINDEXED = 150_000
 # The coarse vectors find this many candidates, or more, and the stored ones order them.
-_CANDIDATES = 256
+# The graph of entities is the hardest to search: with 256 it loses 3% of the best hits.
+_CANDIDATES = {"tables": 256, "columns": 256, "entities": 768}
 # A text meets only half of a table's vector, and there one bit loses 4% of the best hits.
 _COARSE_BITS = {
     "tables": edge.TurboQuantBitSize.Bits2,
@@ -94,12 +95,13 @@ class EdgeVectors:
         if among is not None and not among:
             return {}
         allowed = _by_point(among or ())
-        is_few = 0 < len(allowed) <= max(limit, _CANDIDATES)
+        candidates = max(limit, _CANDIDATES[collection])
+        is_few = 0 < len(allowed) <= candidates
         request = edge.QueryRequest(
             limit,
             query=edge.Query.Nearest(vector.tolist()),
             filter=edge.Filter(must=[edge.HasIdCondition(set(allowed))]) if allowed else None,
-            params=_EXACT if exact or is_few else _approximate(limit),
+            params=_EXACT if exact or is_few else _approximate(limit, candidates),
             with_payload=not allowed,
         )
         with self._shard(collection) as shard:
@@ -147,6 +149,7 @@ class EdgeVectors:
         with self._shard(collection):
             copy.rename(path.with_suffix(".ready"))
             self._leases[collection].release()
+        self.count(collection)  # Opening swaps the copy in, and frees the original's space.
 
     def destroy(self) -> None:
         self.close()
@@ -166,8 +169,7 @@ def _array(numbers: Any) -> np.ndarray:
     return np.frombuffer(struct.pack(f"{len(numbers)}f", *numbers), np.float32)
 
 
-def _approximate(limit: int) -> edge.SearchParams:
-    candidates = max(_CANDIDATES, limit)
+def _approximate(limit: int, candidates: int) -> edge.SearchParams:
     rescoring = edge.QuantizationSearchParams(rescore=True, oversampling=candidates / limit)
     return edge.SearchParams(hnsw_ef=candidates, quantization=rescoring)
 
