@@ -109,7 +109,8 @@ def parse_condition(text: str) -> Condition:
     words = words_of(attribute)
     words = words - _OPTIONAL_WORDS or words
     if all(map(is_number, words)) or len(words) > MAX_WORDS:
-        raise _malformed(text, f"it must start with an attribute of 1 to {MAX_WORDS} words")
+        cause = f"it must start with an attribute of 1 to {MAX_WORDS} words"
+        raise _malformed(text, f'{cause}, not counting such words as "the" and "each"')
     return Condition(text, words, _rounded(wanted), unit)
 
 
