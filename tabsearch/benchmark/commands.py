@@ -8,6 +8,7 @@ from tabsearch.benchmark.samples import WRITERS, write_sample
 from tabsearch.benchmark.scale import Sample
 
 _COLD_RUNS = 5
+_MOST_PRINTED_ROWS = 10_000  # 200 pages
 _TEXT = "adverse events by treatment arm"
 
 
@@ -44,7 +45,7 @@ def time_table_commands(folder: Path, rows: int) -> Figures:
 def time_readers(folder: Path, rows: int) -> Figures:
     """`inspect` reads and classifies the whole file, and draws only its first rows."""
     for suffix in WRITERS:
-        height = rows // 10 if suffix == ".pdf" else rows  # 10,000 rows are 200 pages.
+        height = min(rows, _MOST_PRINTED_ROWS) if suffix in (".docx", ".pdf") else rows
         yield timed(
             f"read {height:,} rows of {suffix}", "inspect", _sample_file(folder, suffix, height)
         )

@@ -23,6 +23,7 @@ from tabsearch.search.example import Example
 from tabsearch.search.index import Index
 from tabsearch.store.records import Collection
 from tabsearch.table import Table
+from tabsearch.table.words import terms
 
 Request = dict[str, object]
 
@@ -66,11 +67,16 @@ def _requests(table: Table, chance: random.Random) -> Iterator[tuple[str, Reques
     conditions = [
         f"{' '.join(header[:3])} {chance.choice('<>')}= {quantity.value:.4f}"
         for (_, col), quantity in table.quantities.items()
-        if quantity.value and (header := _WORD.findall("".join(table.column_path(col)[-1:])))
+        if quantity.value and (header := _header_words(table, col))
     ]
     if conditions:
         yield "where", {"where": chance.choice(conditions)}
         yield "text and where", {"text": text, "where": chance.choice(conditions)}
+
+
+def _header_words(table: Table, col: int) -> list[str]:
+    """A condition needs more than stop words."""
+    return [word for word in _WORD.findall("".join(table.column_path(col)[-1:])) if terms(word)]
 
 
 @contextmanager

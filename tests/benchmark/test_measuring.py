@@ -15,8 +15,8 @@ from tabsearch.benchmark.scale import Sample
 from tabsearch.errors import TabsearchError
 
 HTML = """<table><caption>Birds &amp; otters along rivers in 2021</caption>
-<tr><th>Animal</th><th colspan="1">Count</th></tr>
-<tr><td>Otter</td><td>142</td></tr><tr><td>Heron</td><td>37.5</td></tr></table>"""
+<tr><th>Animal</th><th colspan="1">Count</th><th>Each</th></tr>
+<tr><td>Otter</td><td>142</td><td>3</td></tr><tr><td>Heron</td><td>37.5</td><td>4</td></tr></table>"""
 
 
 def test_varied_tables_keep_their_markup_and_differ_in_their_texts():
