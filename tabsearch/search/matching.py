@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -15,6 +17,7 @@ from tabsearch.models.matcher.sequences import record_sequence
 from tabsearch.models.tabbin import DEFAULT_MODEL, Encoder
 from tabsearch.models.tabbin.surface import hashed_ngrams
 from tabsearch.models.tabbin.vectors import compose
+from tabsearch.store.chunking import chunks
 from tabsearch.table import Table
 
 if TYPE_CHECKING:
@@ -24,6 +27,7 @@ MAX_ROWS = 50_000
 CANDIDATES = 5
 SIMILARITY_THRESHOLD = 0.55
 _SPELLING_SIZE = 1024
+_ENCODED_AT_ONCE = 256
 _BLOCK = 1024
 
 
@@ -67,13 +71,14 @@ def match_rows(
 
 def record_vectors(records: Sequence[Record], encoder: Encoder) -> np.ndarray:
     """Meaning ⊕ spelling. The row model alone confuses one model number with the next."""
-    parts = []
-    for start in range(0, len(records), _BLOCK):
-        some = records[start : start + _BLOCK]
+
+    def encode(some: Sequence[Record]) -> np.ndarray:
         meaning = encoder.run("row", [record_sequence(one, encoder.vocabulary) for one in some])
         spelling = hashed_ngrams([f" {' '.join(all_words(r))} " for r in some], 3, _SPELLING_SIZE)
-        parts.append(compose([meaning, spelling], [1, 1], "concatenation"))
-    return np.vstack(parts)
+        return compose([meaning, spelling], [1, 1], "concatenation")
+
+    with ThreadPoolExecutor(os.cpu_count()) as threads:  # The network runs without the GIL.
+        return np.vstack(list(threads.map(encode, chunks(records, _ENCODED_AT_ONCE))))
 
 
 def block(left: np.ndarray, right: np.ndarray) -> dict[tuple[int, int], float]:
