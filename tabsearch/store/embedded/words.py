@@ -41,7 +41,11 @@ class WordIndex:
 
     @cached_property
     def _writer(self) -> tantivy.IndexWriter:
-        return self._index.writer(_WRITER_BYTES, num_threads=1)
+        # A killed writer leaves files under the names that the next would choose. Only an index
+        # that is opened afresh knows of those that another process made.
+        writer = tantivy.Index.open(str(self._folder)).writer(_WRITER_BYTES, num_threads=1)
+        writer.garbage_collect_files()
+        return writer
 
     def add(self, documents: Iterable[tuple[int, Entry, Document]], replacing: Many[str]) -> None:
         for table in replacing:
