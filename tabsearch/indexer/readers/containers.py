@@ -26,7 +26,10 @@ from tabsearch.indexer.readers.signatures import PROTECTED
 
 Stream = Any  # A binary file with `peek`, for which typing has no name.
 
-_DAMAGE = (EOFError, ValueError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+_DAMAGE = (
+    *(EOFError, ValueError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile),
+    *(OverflowError, MemoryError),  # tarfile sets aside whatever size a header claims.
+)
 # What a line and a member count at least, so that millions of tiny ones pass the limit too.
 _LEAST_LINE, _LEAST_MEMBER = 1024, 8192
 

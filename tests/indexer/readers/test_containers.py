@@ -24,6 +24,12 @@ def split(tmp_path):
     return split
 
 
+def tar_header_claiming(size):
+    entry = tarfile.TarInfo("extended")
+    entry.type, entry.size = tarfile.XHDTYPE, size
+    return entry.tobuf(tarfile.GNU_FORMAT)
+
+
 def tarred(members):
     data = io.BytesIO()
     with tarfile.open(fileobj=data, mode="w") as archive:
@@ -107,6 +113,8 @@ def test_a_locked_zip_is_named_as_such(split):
         ("a.csv.gz", gzip.compress(CSV * 50)[:-12], "cut short"),
         ("a.tar", tarred({"a.csv": CSV * 200})[:1000], "cut short"),
         ("a.tar", tarred({"a.csv": CSV, "b.csv": CSV})[:1100], "cut short"),
+        ("a.tar", tar_header_claiming(2**60), "damaged"),
+        ("a.tar", tar_header_claiming(2**80), "damaged"),
         ("a.tar", tarred({"a.png": b"x"}), "no file of a supported kind"),
     ],
 )
