@@ -25,7 +25,7 @@ class Package:
         limits.require_size(size, limits.MAX_UNPACKED_BYTES, "an office file when unpacked")
 
     def __contains__(self, name: str) -> bool:
-        return name.lower() in self._entries
+        return bool(name) and name.lower() in self._entries
 
     def _entry(self, name: str) -> zipfile.ZipInfo:
         if name not in self:

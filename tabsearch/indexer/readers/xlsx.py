@@ -44,8 +44,9 @@ def read(part: Part) -> list[Table]:
         strings = [_rich_text(item) for item in package.stream(by_kind["sharedStrings"], "si")]
 
     tables, allowance, title = [], limits.Allowance(), package.title("docProps/core.xml")
-    for entry in book.iter("sheet"):
-        path = paths.get(attribute(entry, "id"))
+    # By path, since a small file could name one large part as thousands of sheets.
+    entries = {paths.get(attribute(entry, "id")): entry for entry in book.iter("sheet")}
+    for path, entry in entries.items():
         if path and entry.get("state", "visible") == "visible":
             sheet = Sheet(collapse(entry.get("name", "")), allowance)
             _SheetReader(sheet, styles, strings).read(package, path)

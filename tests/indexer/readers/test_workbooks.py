@@ -10,7 +10,7 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Alignment, Font
 
-from tabsearch.benchmark.samples import zipped
+from tabsearch.benchmark.samples import WRITERS, zipped
 from tabsearch.errors import UnreadableError
 from tabsearch.table import Markup
 from tabsearch.table.blocks import Block
@@ -178,6 +178,17 @@ def test_a_wild_number_in_a_style_or_an_address_spoils_no_cell(read, ods, xlsx_s
     (table,) = read("a.xlsx", wild)
     assert table.grid.rows[-1] == ["Men", "91.6%", "2023-03-31"]
     assert Block.from_bytes(Block(table, []).to_bytes()).table.grid.rows == table.grid.rows
+
+
+def test_a_part_that_many_sheets_name_is_read_once(read, xlsx_sample):
+    assert len(read("a.xlsx", edited(xlsx_sample, '<sheet name="Uptake".*?>', r"\g<0>" * 9))) == 1
+
+
+def test_a_nameless_part_is_not_taken_for_a_missing_one(read):
+    with zipfile.ZipFile(io.BytesIO(WRITERS[".xlsx"]([["1", "2"], ["3", "4"]]))) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    (table,) = read("a.xlsx", zipped(parts | {"": b"not the styles"}))
+    assert table.grid.rows == [["1", "2"], ["3", "4"]]
 
 
 def test_cells_written_out_of_order_or_in_pieces_of_a_row_keep_their_places(read, xlsx_sample):
