@@ -181,7 +181,8 @@ def test_a_wild_number_in_a_style_or_an_address_spoils_no_cell(read, ods, xlsx_s
 
 
 def test_a_part_that_many_sheets_name_is_read_once(read, xlsx_sample):
-    assert len(read("a.xlsx", edited(xlsx_sample, '<sheet name="Uptake".*?>', r"\g<0>" * 9))) == 1
+    repeated = edited(xlsx_sample, '<sheet [^>]*"Uptake".*?>', r"\g<0>" * 9)
+    assert read("a.xlsx", repeated) == read("a.xlsx", xlsx_sample)
 
 
 def test_a_nameless_part_is_not_taken_for_a_missing_one(read):
