@@ -12,6 +12,7 @@ def test_a_graph_is_built_in_a_copy_and_loses_no_point(tmp_path, monkeypatch):
     writer.create(dict.fromkeys(COLLECTIONS, 64))
     writer.upsert("tables", [str(number) for number in range(len(points))], points)
     assert list(reader.search("tables", points[7], 1)) == ["7"]
+    (tmp_path / "tables.copy-abandoned").mkdir()
     writer.optimize()
     with reader._shard("tables") as shard:
         assert shard.info().indexed_vectors_count == 3000

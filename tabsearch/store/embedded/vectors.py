@@ -1,5 +1,6 @@
 """Vectors in Qdrant Edge, one shard a collection."""
 
+import secrets
 import shutil
 import struct
 import subprocess
@@ -132,10 +133,12 @@ class EdgeVectors:
         Queries go on in the original. No writes do, since the caller is the one writer.
         """
         path = self._folder / collection
-        copy = path.with_suffix(".copy")
+        for abandoned in self._folder.glob("*.copy-*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        # The child of a command that was killed may still be writing to its own copy.
+        copy = path.with_suffix(f".copy-{secrets.token_hex(4)}")
         with self._shard(collection) as shard:
             shard.flush()
-            shutil.rmtree(copy, ignore_errors=True)
             # The copy, and the graph's segment within it.
             require_room(self._folder, 2 * sum(file.stat().st_size for file in path.rglob("*")))
             shutil.copytree(path, copy)
