@@ -127,7 +127,7 @@ class Classifier:
         lines, cols = column_lines(cells, headers, data)
         scores = network.logits(self.model.columns, lines)[:-1]
         totals = np.cumsum(scores[:, 1] - scores[:, 0])
-        return cols[: totals.argmax() + 1].tolist() if totals.max() > 0 else []
+        return cols[: totals.argmax() + 1].tolist() if totals.max(initial=0) > 0 else []
 
     def _with_nested_classified(self, raw: Table) -> Table:
         finished = {

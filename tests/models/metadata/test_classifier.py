@@ -316,3 +316,9 @@ def test_classifying_imports_no_training_library():
         "sys.exit('torch' in sys.modules or 'sklearn' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_second_column_that_the_sampled_rows_lack_is_kept():
+    rows = [[str(100 + n), "7" if n == 20 else ""] for n in range(40)]
+    (table,) = classify(Table(Grid.from_rows([row.copy() for row in rows])))
+    assert (table.grid.rows, table.header_cols) == (rows, 0)
