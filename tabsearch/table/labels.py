@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from tabsearch.table.quantity import parse_quantity
@@ -144,11 +144,12 @@ def read_label(text: str) -> Label:
 
 @lru_cache(maxsize=4096)
 def read_path(path: tuple[str, ...]) -> Label:
-    """What a path of headers says. An inner header overrules an outer one."""
-    if not path:
-        return NOTHING
-    inner = read_label(path[-1])
-    outer = read_path(path[:-1]) if len(path) > 1 else NOTHING
+    """What a path of headers says."""
+    return reduce(_nested, map(read_label, path), NOTHING)
+
+
+def _nested(outer: Label, inner: Label) -> Label:
+    """An inner header overrules an outer one."""
     if outer is NOTHING:
         return inner
     # In "Time (h) › 24" the hours are those of the header 24, and not of the cells under it.

@@ -14,6 +14,12 @@ def read(row_header, column_header, text, **fields):
     return table_of(["", column_header], [row_header, text], **fields).quantity(1, 1)
 
 
+def test_a_unit_reaches_down_through_any_number_of_header_rows():
+    headers = [["", "Dose (mg)"], *(["", f"Arm {'ab'[n % 2]}"] for n in range(1200))]
+    table = table_of(*headers, ["Men", "5"], header_rows=len(headers))
+    assert table.quantity(len(headers), 1).unit == "mg"
+
+
 def values(table, col):
     return [table.quantity(row, col).value for row in table.body_rows]
 
