@@ -198,6 +198,16 @@ def test_a_table_printed_sideways_is_read(read):
     assert read("a.pdf", data.getvalue())[0].grid.rows == ROWS
 
 
+def test_text_that_is_scaled_out_of_all_bounds_is_passed_over(read):
+    class Overflowing(Spacer):
+        def draw(self):
+            self.canv.addLiteral(f"q BT /F1 10 Tf {'9' * 38}.0 Tz (far away) Tj ET Q")
+
+    rows = [*ROWS[:3], ["River", Overflowing(1, 1), ROWS[3][2]], *ROWS[4:]]
+    (table,) = read("a.pdf", pdf(Table(rows, 120, style=three_rules())))
+    assert table.grid.rows == ROWS
+
+
 def test_a_scan_a_locked_file_and_a_cut_file_each_say_so(read):
     canvas = Canvas(scan := io.BytesIO())
     canvas.drawImage(ImageReader(Image.new("L", (50, 70))), 0, 0, 595, 842)

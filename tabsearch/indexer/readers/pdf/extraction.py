@@ -94,9 +94,9 @@ class _Characters:
             pdfium.FPDFText_GetLooseCharBox(text, index, box)
             if edges != (box.top, box.bottom):  # Asking for every character would double the time.
                 style, edges = self._style(index), (box.top, box.bottom)
-            if style is _SLANTED:
-                continue
             left, right = box.left, box.right
+            if style is _SLANTED or not math.isfinite(left + right + style.baseline + style.size):
+                continue
             if style.turns:
                 corners = turn(left, box.top, style.turns), turn(right, box.bottom, style.turns)
                 left, right = sorted(x for x, _ in corners)
