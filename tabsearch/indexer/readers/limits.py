@@ -18,7 +18,7 @@ MAX_CHARACTERS = 400_000_000  # In one workbook, with shared texts counted each 
 MAX_REPEATED_CHARACTERS = 50_000_000  # The copies in one document's merged and repeated cells.
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 16_384
-MAX_SPANNED_SLOTS = 2_000_000  # Covered by merged cells, in one document.
+MAX_SPANNED_SLOTS = 2_000_000  # Of merged cells and repeated rows, in one document.
 MAX_TABLE_NESTING = 16
 MAX_ARCHIVE_NESTING = 4
 MAX_PDF_PAGES = 5_000
@@ -59,7 +59,7 @@ class Allowance:
 
     def take_span(self, slots: int, text: str) -> None:
         self.spanned += slots
-        require_within(self.spanned, MAX_SPANNED_SLOTS, "slots in merged cells")
+        require_within(self.spanned, MAX_SPANNED_SLOTS, "slots in merged cells or repeated rows")
         self.take_copies(slots - 1, text)
 
     def take_copies(self, count: int, text: str) -> None:

@@ -151,6 +151,12 @@ def test_a_stray_cell_far_below_costs_nothing_and_keeps_its_place(read, saved):
     assert (table.grid.rows[-1][0], table.origin_rows[-1]) == ("end", 999_999)
 
 
+def test_a_filled_row_that_repeats_to_the_end_of_the_sheet_is_refused(read, ods):
+    row = ods_row(("a", ""), ("1", ""), attributes='table:number-rows-repeated="1048576"')
+    with pytest.raises(UnreadableError, match="repeated rows"):
+        read("a.ods", ods(row))
+
+
 def test_an_undeclared_prefix_is_named_as_the_damage(read):
     with pytest.raises(UnreadableError, match="Namespace prefix t on table is not defined"):
         read("a.ods", zipped({"content.xml": "<document><t:table/></document>"}))
