@@ -2,6 +2,7 @@ import io
 
 import pytest
 from PIL import Image
+from pypdfium2 import PdfDocument
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
@@ -16,6 +17,7 @@ from reportlab.platypus import (
 )
 
 from tabsearch.errors import UnreadableError
+from tabsearch.indexer.readers.pdf.extraction import pages_of
 from tabsearch.table import Markup
 
 BODY = ParagraphStyle("body", fontSize=10, leading=12, spaceAfter=8, alignment=4)
@@ -198,14 +200,13 @@ def test_a_table_printed_sideways_is_read(read):
     assert read("a.pdf", data.getvalue())[0].grid.rows == ROWS
 
 
-def test_text_that_is_scaled_out_of_all_bounds_is_passed_over(read):
-    class Overflowing(Spacer):
-        def draw(self):
-            self.canv.addLiteral(f"q BT /F1 10 Tf {'9' * 38}.0 Tz (far away) Tj ET Q")
-
-    rows = [*ROWS[:3], ["River", Overflowing(1, 1), ROWS[3][2]], *ROWS[4:]]
-    (table,) = read("a.pdf", pdf(Table(rows, 120, style=three_rules())))
-    assert table.grid.rows == ROWS
+def test_text_that_is_scaled_out_of_all_bounds_is_passed_over():
+    canvas = Canvas(data := io.BytesIO())
+    canvas.drawString(50, 700, "near")
+    canvas.addLiteral(f"BT /F1 10 Tf 90 700 Td {'9' * 38}.0 Tz (far away) Tj ET")
+    canvas.save()
+    (page,) = pages_of(PdfDocument(data.getvalue())[0], 1)
+    assert [word.raw for word in page.words] == ["near"]
 
 
 def test_a_scan_a_locked_file_and_a_cut_file_each_say_so(read):
