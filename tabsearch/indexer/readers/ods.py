@@ -120,7 +120,8 @@ class _Reader:
             if raw := self._text_of(cell):
                 self._allowance.check_grid(len(rows), cols.stop)
                 self._allowance.take_copies(len(rows) * len(cols) - 1, raw)
-                self._allowance.take_span((len(rows) - 1) * len(cols), text="")
+                if len(rows) > 1:  # Its copies of the text are counted above.
+                    self._allowance.take_span((len(rows) - 1) * len(cols), text="")
                 yield cols, raw, self._style_of(cell, cols.start)
 
     def end_sheet(self, element: Element) -> None:
